@@ -1,0 +1,62 @@
+// The left side of the window: search, the catalog tree, and the way to open another folder.
+import { useQuery } from "@tanstack/react-query";
+import { FolderOpen, RefreshCw, Search, Warehouse, X } from "lucide-react";
+import { useState, type KeyboardEvent, type ReactNode } from "react";
+import { Input, SearchField } from "react-aria-components";
+import { read, refresh } from "../../backend/queries";
+import { Button, IconButton } from "../../kit/Button";
+import { shortcut } from "../../kit/format";
+import { Empty, FailureNote, Loaded } from "../../kit/states";
+import "./catalog.css";
+import { openFolder, useSidebar } from "./catalogs";
+import { CatalogTree } from "./CatalogTree";
+
+const SEARCH_ID = "table-search";
+
+export function focusSearch(): void {
+  document.getElementById(SEARCH_ID)?.focus();
+}
+
+export function Sidebar(): ReactNode {
+  const catalogs = useQuery(read("list_catalogs", null));
+  const failure = useSidebar((sidebar) => sidebar.failure);
+  const [search, setSearch] = useState("");
+
+  /** Enter opens the first table found, and the down arrow goes to the tree. */
+  function leaveSearch({ key, target, currentTarget }: KeyboardEvent): void {
+    if (!(target instanceof HTMLInputElement)) return;
+    if (key === "Enter") currentTarget.querySelector<HTMLElement>(".tree-row.table")?.click();
+    if (key === "ArrowDown") currentTarget.querySelector<HTMLElement>("[role=tree]")?.focus();
+  }
+
+  return (
+    <nav className="pane sidebar" aria-label="Tables" onKeyDownCapture={leaveSearch}>
+      <div className="sidebar-bar">
+        <SearchField className="search" aria-label="Search tables" value={search} onChange={setSearch}>
+          <Search />
+          <Input id={SEARCH_ID} className="input" placeholder="Search tables" spellCheck={false} />
+          {search === "" && <kbd>{shortcut("K")}</kbd>}
+        </SearchField>
+      </div>
+      <Loaded query={catalogs} label="Opening catalogs…">
+        {(list) =>
+          list.length === 0 ? (
+            <Empty icon={Warehouse} title="No warehouse is open" />
+          ) : (
+            <CatalogTree catalogs={list} search={search} />
+          )
+        }
+      </Loaded>
+      <FailureNote
+        failure={failure}
+        action={<IconButton icon={X} label="Dismiss" onPress={() => useSidebar.setState({ failure: null })} />}
+      />
+      <div className="sidebar-bar">
+        <Button look="quiet" icon={FolderOpen} onPress={openFolder}>
+          Open folder…
+        </Button>
+        <IconButton icon={RefreshCw} label="Refresh" keys={shortcut("R")} onPress={() => void refresh()} />
+      </div>
+    </nav>
+  );
+}

@@ -1,0 +1,81 @@
+// The import sheet: choices on the left, a live preview on the right, and then the review.
+import { useState, type ReactNode } from "react";
+import { call } from "../../backend/call";
+import { useTask } from "../../backend/tasks";
+import { headOf } from "../../backend/versions";
+import { Button } from "../../kit/Button";
+import { Dialog } from "../../kit/Dialog";
+import { fileName, plural } from "../../kit/format";
+import { JobProgress, Spinner } from "../../kit/states";
+import { reveal } from "../catalog/catalogs";
+import { settle } from "../review/ReviewPanel";
+import { openTable, type Place } from "../workspace/tabs";
+import { Destination } from "./Destination";
+import "./import.css";
+import { Preview } from "./Preview";
+import { ReadSettings } from "./ReadSettings";
+import { usePlan, type Plan } from "./usePlan";
+
+export function ImportSheet({ paths, place, close }: { paths: string[]; place: Place; close: () => void }): ReactNode {
+  const task = useTask();
+  const chosen = usePlan(paths, place);
+  const plan: Plan = {
+    ...chosen,
+    change: (change) => {
+      task.clearFailure();
+      chosen.change(change);
+    },
+  };
+  const [isHidden, setHidden] = useState(false);
+  const files = paths.length === 1 ? fileName(paths[0]!) : plural(paths.length, "file");
+
+  async function submit(): Promise<void> {
+    const { request } = plan;
+    if (!request || task.job) return;
+    const outcome = await task.run(`Importing ${files}`, (options) => call("import", request, options));
+    setHidden(outcome !== undefined);
+    if (!outcome) return;
+    const settled = await settle(outcome, `Review the import of ${files}`);
+    if (settled.kind === "discarded") return setHidden(false);
+    close();
+    reveal(request.target.table);
+    openTable(request.target.table, { version: headOf(request.target.branch), page: "data" });
+  }
+
+  return (
+    <Dialog
+      title={`Import ${files}`}
+      subtitle={plan.preview && plan.isInspecting && <Spinner />}
+      size="large"
+      isHidden={isHidden}
+      onDismiss={task.job?.cancel ?? close}
+      onSubmit={() => void submit()}
+      footer={
+        task.job ? (
+          <>
+            <JobProgress job={task.job} />
+            <span className="fill" />
+            <Button onPress={() => setHidden(true)}>Run in background</Button>
+            <Button onPress={task.job.cancel}>Cancel import</Button>
+          </>
+        ) : (
+          <>
+            <span className="muted fill">You will see the changes before anything is committed.</span>
+            <Button onPress={() => close()}>Cancel</Button>
+            <Button type="submit" look="primary" isDisabled={!plan.request}>
+              Review import
+            </Button>
+          </>
+        )
+      }
+    >
+      <div className="import-sheet">
+        <div className="import-settings" inert={task.job !== undefined}>
+          <Destination plan={plan} />
+          <ReadSettings plan={plan} />
+        </div>
+        <Preview plan={plan} importFailure={task.failure} />
+      </div>
+    </Dialog>
+  );
+}

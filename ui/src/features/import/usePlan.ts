@@ -1,0 +1,126 @@
+// The choices of an import sheet, what the files look like under them, and the request that they add up to.
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { call } from "../../backend/call";
+import type { FileInspection, Import, ImportMode, ReadOptions } from "../../backend/model";
+import { read } from "../../backend/queries";
+import { FOR_REVIEW, headOf, MAIN } from "../../backend/versions";
+import { tableAt, versionInView, type Place } from "../workspace/tabs";
+
+export interface Choices {
+  into: "new" | "existing";
+  catalog: string;
+  /** Null until the user, or the place of the drop, names one. */
+  database: string | null;
+  newName: string | null;
+  existingName: string | null;
+  branch: string;
+  mode: ImportMode;
+  key: string[];
+  partitionBy: string[];
+  read: ReadOptions;
+}
+
+export interface Plan extends Omit<Choices, "database" | "newName"> {
+  database: string;
+  newName: string;
+  change: (change: Partial<Choices>) => void;
+  databases: string[];
+  tables: string[];
+  isNameTaken: boolean;
+  /** The key of the table that the rows go to. */
+  keyColumns: string[];
+  isPartitioned: boolean;
+  /** The last reading that worked, kept on show so that a choice which fails can be taken back. */
+  preview: { inspection: FileInspection; readAt: number } | null;
+  isInspecting: boolean;
+  failure: Error | null;
+  /** Null while something is missing, unanswered or wrong. */
+  request: Import | null;
+}
+
+export const DETECT_ALL: ReadOptions = {
+  encoding: null,
+  delimiter: null,
+  headerLine: null,
+  dateOrder: null,
+  decimalMark: null,
+  sheet: null,
+  types: {},
+};
+
+function firstChoices(place: Place): Choices {
+  const table = tableAt(place);
+  return {
+    into: table ? "existing" : "new",
+    catalog: place.catalog,
+    database: place.database ?? null,
+    newName: null,
+    existingName: place.table ?? null,
+    branch: table ? versionInView(table).branch : MAIN,
+    mode: "append",
+    key: [],
+    partitionBy: [],
+    read: DETECT_ALL,
+  };
+}
+
+export function usePlan(paths: string[], place: Place): Plan {
+  const [choices, setChoices] = useState(() => firstChoices(place));
+  const { catalog, existingName, branch } = choices;
+  const isNew = choices.into === "new";
+
+  const databaseList = useQuery(read("list_databases", { catalog }));
+  const databases = databaseList.data ?? [];
+  const database = choices.database ?? databases[0] ?? "default";
+  const databaseId = { catalog, database: database.trim() };
+  const tableList = useQuery({ ...read("list_tables", databaseId), enabled: databases.includes(databaseId.database) });
+  const tables = tableList.data ?? [];
+
+  const existing = isNew || existingName === null ? null : { table: { ...databaseId, table: existingName }, branch };
+  const described = { table: { ...databaseId, table: existingName ?? "" }, version: headOf(branch) };
+  const info = useQuery({ ...read("describe_table", described), enabled: existing !== null }).data;
+
+  const options = isNew ? choices.read : { ...choices.read, types: {} };
+  const inspecting = { paths, read: options, target: existing };
+  const inspection = useQuery({
+    queryKey: ["inspect", inspecting],
+    queryFn: ({ signal }) => call("inspect_files", inspecting, { signal }),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const [preview, setPreview] = useState<Plan["preview"]>(null);
+  if (inspection.data && inspection.data !== preview?.inspection) {
+    setPreview({ inspection: inspection.data, readAt: inspection.dataUpdatedAt });
+  }
+
+  // Another header row or separator gives other columns, and leaves earlier picks behind.
+  const present = (names: string[]): string[] =>
+    names.filter((name) => preview?.inspection.columns.some((column) => column.name === name));
+  const [key, partitionBy] = isNew ? [present(choices.key), present(choices.partitionBy)] : [[], []];
+  const newName = choices.newName ?? preview?.inspection.suggestedName ?? "";
+  const isNameTaken = isNew && tables.includes(newName.trim());
+  const target = isNew ? { table: { ...databaseId, table: newName.trim() }, branch: MAIN } : existing;
+  const isNamed = target !== null && target.table.database !== "" && target.table.table !== "";
+  const isListed = databaseList.isSuccess && !tableList.isLoading;
+  const isReady = isNamed && isListed && !isNameTaken && inspection.data?.questions.length === 0;
+  const mode = isNew ? "append" : choices.mode;
+
+  return {
+    ...choices,
+    change: (change) => setChoices((before) => ({ ...before, ...change })),
+    database,
+    databases,
+    tables,
+    newName,
+    isNameTaken,
+    key,
+    partitionBy,
+    keyColumns: isNew ? key : (info?.primaryKey ?? []),
+    isPartitioned: (info?.partitionKeys.length ?? 0) > 0,
+    preview,
+    isInspecting: inspection.isFetching,
+    failure: inspection.error ?? databaseList.error,
+    request: isReady ? { paths, read: options, target, mode, key, partitionBy, write: FOR_REVIEW } : null,
+  };
+}

@@ -1,0 +1,17 @@
+// Converts between the editor's offsets and the backend's lines and characters.
+import type { Position } from "../../backend/model";
+
+/** The selected part of a script, padded so that it keeps its line and column. */
+export function selectionInPlace(script: string, from: number, to: number): string {
+  return script.slice(0, from).replace(/[^\n]/gu, " ") + script.slice(from, to);
+}
+
+/** The word at a position, as UTF-16 offsets. Past the end of the script, its last character. */
+export function rangeAt(script: string, { line, column }: Position): { from: number; to: number } {
+  const lines = script.split("\n");
+  const lineStart = lines.slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);
+  const before = [...(lines[line - 1] ?? "")].slice(0, column - 1).join("");
+  const from = Math.max(0, Math.min(lineStart + before.length, script.trimEnd().length - 1));
+  const word = /^(?:[\p{L}\p{N}_$.]+|`[^`\n]*`|'[^'\n]*'|.)/u.exec(script.slice(from));
+  return { from, to: from + (word?.[0].length ?? 0) };
+}

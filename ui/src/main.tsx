@@ -1,0 +1,17 @@
+// Starts the page.
+import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/jetbrains-mono/wght.css";
+import "./kit/theme.css";
+import "./kit/controls.css";
+import "./kit/surfaces.css";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { publishStyleNonce } from "./kit/styleNonce";
+import { App } from "./shell/App";
+
+publishStyleNonce();
+createRoot(document.getElementById("root")!).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+);

@@ -1,0 +1,49 @@
+// Shows the whole page over a fake backend, and the steps that several tests share.
+import { act, render, screen, within } from "@testing-library/react";
+import { userEvent } from "@testing-library/user-event";
+import { StrictMode } from "react";
+import { beforeEach } from "vitest";
+import { queryClient } from "../src/backend/queries";
+import { useSidebar } from "../src/features/catalog/catalogs";
+import { openTable, useWorkspace } from "../src/features/workspace/tabs";
+import { useDialogs } from "../src/kit/Dialog";
+import { App } from "../src/shell/App";
+import { FakeBackend } from "./fakeBackend";
+import { ORDERS } from "./fixtures";
+
+export let backend: FakeBackend;
+export const user = userEvent.setup({ pointerEventsCheck: 0 });
+
+beforeEach(() => {
+  backend = new FakeBackend();
+  queryClient.clear();
+  useWorkspace.setState(useWorkspace.getInitialState());
+  useSidebar.setState(useSidebar.getInitialState());
+  useDialogs.setState(useDialogs.getInitialState());
+});
+
+export function showPage(): void {
+  render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}
+
+export function showOrders(show?: Parameters<typeof openTable>[1]): void {
+  showPage();
+  act(() => openTable(ORDERS, show));
+}
+
+export async function click(role: string, name: string | RegExp, scope = document.body): Promise<void> {
+  await user.click(await within(scope).findByRole(role, { name }));
+}
+
+export async function choose(field: RegExp, option: string): Promise<void> {
+  await click("button", field);
+  await click("option", option);
+}
+
+export function findDialog(name: string): Promise<HTMLElement> {
+  return screen.findByRole("dialog", { name });
+}

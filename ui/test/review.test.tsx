@@ -1,0 +1,101 @@
+// Every write goes through the review panel: from SQL, and from promoting a branch.
+import { act, screen, waitFor, within } from "@testing-library/react";
+import { expect, test } from "vitest";
+import { Failure } from "../src/backend/call";
+import { headOf } from "../src/backend/versions";
+import { openQuery } from "../src/features/workspace/tabs";
+import { ORDERS } from "./fixtures";
+import { backend, click, findDialog, showOrders, showPage, user } from "./page";
+
+async function stageScript(script: string): Promise<HTMLElement> {
+  backend.on({ run_sql: ({ scope }) => ({ scope, outcome: backend.staged() }) });
+  showPage();
+  act(() => openQuery({ catalog: "sample", database: "sales", checkout: null }, script));
+  await click("button", "Run");
+  return findDialog("Review changes");
+}
+
+test("a write shows each cell before and after, and commits with the user's message", async () => {
+  const panel = await stageScript("UPDATE orders SET amount = 89.9");
+  expect(await within(panel).findByRole("gridcell", { name: /99\.90.*→.*89\.90/ })).toBeVisible();
+  expect(panel).toHaveTextContent("1 added");
+  expect(panel).toHaveTextContent("Added column note STRING");
+  expect(backend.requests("run_sql")[0]?.write.mode).toBe("review");
+  expect(backend.requests("commit_review")).toEqual([]);
+
+  await user.keyboard("{Control>}a{/Control}Fix a price{Enter}");
+  expect(await screen.findByRole("note")).toHaveTextContent("Committed #7 to sales.orders on main");
+  expect(backend.requests("commit_review")).toEqual([{ id: 1, message: "Fix a price" }]);
+});
+
+test("discarding commits nothing and stops the script", async () => {
+  await click("button", "Discard", await stageScript("DELETE FROM orders\nDROP TABLE customers"));
+  expect(await screen.findByText(/leaving 1 statement not run/)).toBeVisible();
+  expect(backend.requests("discard_review")).toEqual([{ id: 1 }]);
+  expect(backend.requests("run_sql")).toHaveLength(1);
+  expect(backend.requests("commit_review")).toEqual([]);
+});
+
+test("when the table has moved, the new diff comes back for another look", async () => {
+  const panel = await stageScript("UPDATE orders SET amount = amount - 10");
+  backend.on({ commit_review: () => backend.staged({ id: 2, diff: backend.diff("12.00") }) });
+  await click("button", "Commit to main");
+  expect(await within(panel).findByRole("alert")).toHaveTextContent("Nothing is committed yet");
+  expect(await within(panel).findByRole("gridcell", { name: /12\.00/ })).toBeVisible();
+  await click("button", "Discard");
+  expect(backend.requests("discard_review")).toEqual([{ id: 2 }]);
+});
+
+test("a commit that fails says why and keeps the panel open", async () => {
+  const panel = await stageScript("DELETE FROM orders");
+  backend.on({ commit_review: () => Promise.reject(new Failure({ kind: "storage", message: "The disk is full." })) });
+  await click("button", "Commit to main");
+  expect(await within(panel).findByRole("alert")).toHaveTextContent("The disk is full.");
+});
+
+test("a query opened from a branch runs on that branch", async () => {
+  backend.on({ run_sql: ({ scope }) => ({ scope, outcome: { kind: "rows", rows: backend.rowsOf(["n"], [["1"]]) } }) });
+  showOrders({ version: headOf("fix") });
+  await click("button", "Query");
+  expect(await screen.findByRole("group", { name: "Branch that statements touch" })).toHaveTextContent(
+    /sales\.orders.*fix/,
+  );
+  await click("button", "Run");
+  await screen.findByRole("grid", { name: "Query result" });
+  expect(backend.requests("run_sql")[0]?.scope.checkout).toEqual({ table: ORDERS, branch: "fix" });
+});
+
+test("a refused fast-forward offers a merge, whose conflicts need a choice each", async () => {
+  const conflicts = [
+    ["1041", "amount", "99.90", "89.90", "95.00"],
+    ["1187", null, "Borel", null, "Borel SA"],
+  ];
+  backend.on({
+    promote: ({ method }) => {
+      if (method.kind !== "merge") throw new Failure({ kind: "conflict", message: "main has moved." });
+      if (method.choices.cells.length > 0) return backend.staged();
+      return { kind: "conflicts", rows: backend.rowsOf(["key", "column", "base", "source", "target"], conflicts) };
+    },
+  });
+  showOrders({ version: headOf("fix") });
+  await click("button", "Promote to main…");
+  expect(await screen.findByRole("alert")).toHaveTextContent("main cannot be fast-forwarded. Nothing was changed.");
+
+  await click("button", "Review merge");
+  await click("radio", "fix", await screen.findByRole("radiogroup", { name: "Keep for 1041, amount" }));
+  expect(screen.getByRole("button", { name: "Review merge" })).toBeDisabled();
+  await click("radio", "main", screen.getByRole("radiogroup", { name: "Keep for 1187, whole row" }));
+  await click("button", "Review merge");
+  await click("button", "Commit to main", await findDialog("Merge fix into main"));
+
+  await waitFor(() => expect(screen.queryByRole("dialog")).toBeNull());
+  expect(backend.requests("promote").map(({ method }) => method.kind)).toEqual(["fastForward", "merge", "merge"]);
+  expect(backend.requests("promote")[2]?.method).toMatchObject({
+    choices: {
+      cells: [
+        { key: "1041", column: "amount", side: "source" },
+        { key: "1187", column: null, side: "target" },
+      ],
+    },
+  });
+});
