@@ -76,6 +76,15 @@ test("a SQL error is underlined where it lies", async () => {
   await waitFor(() => expect(document.querySelector(".cm-lintRange-error")).toHaveTextContent(/^amont$/));
 });
 
+test("a closed query can be brought back with its text", async () => {
+  showPage();
+  act(() => openQuery({ catalog: "sample", database: null, checkout: null }, "SELECT 42"));
+  await user.keyboard("{Control>}w{/Control}");
+  expect(screen.queryByRole("tab")).toBeNull();
+  await user.keyboard("{Control>}{Shift>}T{/Shift}{/Control}");
+  expect(await screen.findByRole("textbox", { name: "SQL" })).toHaveTextContent("SELECT 42");
+});
+
 test("positions count characters, not UTF-16 units, and survive running a selection", () => {
   expect(rangeAt("SELECT 1;\n'🙂' oops", { line: 2, column: 5 })).toEqual({ from: 15, to: 19 });
   expect(selectionInPlace("a;\n🙂 b; c", 6, 8)).toBe("  \n  b;");

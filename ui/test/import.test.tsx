@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { Failure } from "../src/backend/call";
 import { headOf } from "../src/backend/versions";
 import { INSPECTION, ORDERS } from "./fixtures";
-import { backend, choose, click, findDialog, showOrders, showPage, user } from "./page";
+import { backend, choose, click, findDialog, showOrders, showPage } from "./page";
 
 const FILE = "/inbox/june.csv";
 

@@ -5,7 +5,7 @@ import { openFolder, useCurrentPlace } from "../features/catalog/catalogs";
 import { focusSearch } from "../features/catalog/Sidebar";
 import { pickAndImport } from "../features/import/startImport";
 import { startQuery } from "../features/sql/startQuery";
-import { closeTabs, cycleTabs, useWorkspace } from "../features/workspace/tabs";
+import { closeTabs, cycleTabs, reopenQuery, useWorkspace } from "../features/workspace/tabs";
 import { isDialogShowing } from "../kit/Dialog";
 
 export function useWindowEvents(): void {
@@ -17,12 +17,12 @@ export function useWindowEvents(): void {
       k: focusSearch,
       o: openFolder,
       r: refresh,
-      t: () => place && startQuery(place),
+      t: () => (event.shiftKey ? reopenQuery() : place && startQuery(place)),
       i: () => place && pickAndImport(place),
       w: () => closeTabs(({ id }) => id === useWorkspace.getState().activeId),
       Tab: () => cycleTabs(event.shiftKey ? -1 : 1),
     };
-    const run = shortcuts[event.code === "Tab" ? "Tab" : event.key];
+    const run = shortcuts[event.code === "Tab" ? "Tab" : event.key.toLowerCase()];
     if (!run) return;
     event.preventDefault();
     run();

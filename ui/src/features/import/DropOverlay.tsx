@@ -44,7 +44,7 @@ export function DropOverlay(): ReactNode {
   return (
     <div className="drop-overlay">
       <div className="drop-outline" style={{ left, top, width, height }} />
-      <div className="drop-label" role="status">
+      <div className="drop-label" role="status" aria-label="Where the file will go">
         <FileUp />
         {describeLanding(landing.place)}
       </div>

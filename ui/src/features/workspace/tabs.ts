@@ -2,6 +2,8 @@
 import { create } from "zustand";
 import type { SqlScope, TableId, Version } from "../../backend/model";
 import { headOf, MAIN, sameTable } from "../../backend/versions";
+import { shortcut } from "../../kit/format";
+import { announce } from "./announcements";
 
 export type TablePage = "data" | "history" | "refs" | "schema";
 
@@ -33,11 +35,13 @@ export interface Place {
 interface Workspace {
   tabs: Tab[];
   activeId: number | null;
+  /** Closed queries, newest last, so that a slip does not lose what was typed. */
+  closed: QueryTab[];
   /** Where a new query or an import starts from. */
   place: Place | null;
 }
 
-export const useWorkspace = create<Workspace>(() => ({ tabs: [], activeId: null, place: null }));
+export const useWorkspace = create<Workspace>(() => ({ tabs: [], closed: [], activeId: null, place: null }));
 
 let lastId = 0;
 
@@ -97,12 +101,21 @@ export function openQuery(scope: SqlScope, text: string): void {
 }
 
 export function closeTabs(shouldClose: (tab: Tab) => boolean): void {
-  const { tabs, activeId } = useWorkspace.getState();
+  const { tabs, closed, activeId } = useWorkspace.getState();
+  const queries = tabs.filter(shouldClose).filter((tab) => tab.kind === "query");
   const kept = tabs.filter((tab) => !shouldClose(tab));
   const position = tabs.findIndex(({ id }) => id === activeId);
   const next = kept.find((tab) => tabs.indexOf(tab) >= position) ?? kept.at(-1);
-  useWorkspace.setState({ tabs: kept, activeId: next?.id ?? null });
+  useWorkspace.setState({ tabs: kept, closed: [...closed, ...queries], activeId: next?.id ?? null });
   if (next && next.id !== activeId) activateTab(next.id);
+  if (queries.length > 0) announce(`Closed the query. ${shortcut("Shift+T")} brings it back.`);
+}
+
+export function reopenQuery(): void {
+  const { closed } = useWorkspace.getState();
+  const last = closed.at(-1);
+  useWorkspace.setState({ closed: closed.slice(0, -1) });
+  if (last) openQuery(last.scope, last.text);
 }
 
 export function cycleTabs(step: 1 | -1): void {
