@@ -1,0 +1,125 @@
+//! Rows as CSV or as lines of JSON, written to any stream.
+
+use std::io::{self, Write};
+
+use anabranch_model::{Error, Result};
+use arrow::array::RecordBatch;
+use arrow::datatypes::{Fields, Schema};
+
+use super::text::Printer;
+
+/// Writes batches as they come. Nothing is held back but the stream's own buffer.
+pub struct RowWriter<W: Write> {
+    out: W,
+    format: Format,
+    /// Text not yet handed to `out`.
+    pending: String,
+}
+
+enum Format {
+    Csv,
+    Json(Fields),
+}
+
+impl<W: Write> RowWriter<W> {
+    /// CSV with a header. NULL is an empty field and the empty string is `""`.
+    pub fn csv(out: W, schema: &Schema) -> Self {
+        let mut pending = String::new();
+        push_csv_row(schema.fields().iter().map(|field| Some(field.name())), &mut pending);
+        Self { out, format: Format::Csv, pending }
+    }
+
+    /// One object a line, with every digit of every number.
+    pub fn json(out: W, schema: &Schema) -> Self {
+        Self { out, format: Format::Json(schema.fields().clone()), pending: String::new() }
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        match &self.format {
+            Format::Csv => self.push_csv(batch)?,
+            Format::Json(fields) => self.push_json(&fields.clone(), batch)?,
+        }
+        self.send()
+    }
+
+    /// Flushes the stream and gives it back.
+    pub fn finish(mut self) -> Result<W> {
+        self.send()?;
+        self.out.flush().map_err(unwritable)?;
+        Ok(self.out)
+    }
+
+    fn push_csv(&mut self, batch: &RecordBatch) -> Result<()> {
+        let columns = batch.columns().iter().map(|column| Printer::text(column));
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let mut text = String::new();
+        for row in 0..batch.num_rows() {
+            for (index, column) in columns.iter().enumerate() {
+                if index > 0 {
+                    self.pending.push(',');
+                }
+                text.clear();
+                if column.print(row, &mut text)? {
+                    push_csv_field(&text, &mut self.pending);
+                }
+            }
+            self.pending.push('\n');
+        }
+        Ok(())
+    }
+
+    fn push_json(&mut self, fields: &Fields, batch: &RecordBatch) -> Result<()> {
+        let objects = Printer::objects(fields, batch.columns())?;
+        for row in 0..batch.num_rows() {
+            objects.print(row, &mut self.pending)?;
+            self.pending.push('\n');
+        }
+        Ok(())
+    }
+
+    fn send(&mut self) -> Result<()> {
+        self.out.write_all(self.pending.as_bytes()).map_err(unwritable)?;
+        self.pending.clear();
+        Ok(())
+    }
+}
+
+pub(crate) fn push_csv_row(
+    fields: impl Iterator<Item = Option<impl AsRef<str>>>,
+    out: &mut String,
+) {
+    for (index, field) in fields.enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        if let Some(text) = field {
+            push_csv_field(text.as_ref(), out);
+        }
+    }
+    out.push('\n');
+}
+
+/// Also quotes what a reader might trim, or take for another separator.
+fn push_csv_field(text: &str, out: &mut String) {
+    let is_special = |byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t' | b'|');
+    if text.is_empty() || text.trim().len() < text.len() || text.bytes().any(is_special) {
+        push_quoted(text, out);
+    } else {
+        out.push_str(text);
+    }
+}
+
+pub(crate) fn push_quoted(text: &str, out: &mut String) {
+    out.push('"');
+    for part in text.split_inclusive('"') {
+        out.push_str(part);
+        if part.ends_with('"') {
+            out.push('"');
+        }
+    }
+    out.push('"');
+}
+
+fn unwritable(cause: io::Error) -> Error {
+    Error::storage(format!("The rows cannot be written: {cause}"))
+}
