@@ -25,6 +25,14 @@ wire! {
         pub sheet: Option<String>,
         /// SQL types by column name.
         pub types: BTreeMap<String, String>,
+        /// Read what looks like a footer, and rows of bare separators, as data.
+        #[serde(default)]
+        #[ts(as = "Option<bool>", optional)]
+        pub keep_all_rows: bool,
+        /// Read the fields that a row lacks at its end as NULL, where it would be a bad row.
+        #[serde(default)]
+        #[ts(as = "Option<bool>", optional)]
+        pub fill_short_rows: bool,
     }
 
     #[derive(Copy, Eq)]

@@ -1,7 +1,16 @@
 //! Rows out: as text for people, as streams for programs, and as exported files.
 
+mod export;
+mod guard;
+mod pending;
+mod rejects;
 mod stream;
 mod text;
+mod xlsx;
 
+pub use export::{Export, Exported};
+pub use rejects::RejectsFile;
 pub use stream::RowWriter;
+pub(crate) use stream::push_quoted;
 pub use text::cell_texts;
+pub(crate) use text::ticks_per_second;

@@ -6,6 +6,7 @@ use anabranch_model::{Error, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::{Fields, Schema};
 
+use super::guard::is_formula;
 use super::text::Printer;
 
 /// Writes batches as they come. Nothing is held back but the stream's own buffer.
@@ -14,29 +15,47 @@ pub struct RowWriter<W: Write> {
     format: Format,
     /// Text not yet handed to `out`.
     pending: String,
+    guarded_cells: u64,
 }
 
 enum Format {
     Csv,
+    /// For spreadsheets: text that would run as a formula gets an apostrophe in front.
+    GuardedCsv,
     Json(Fields),
 }
 
 impl<W: Write> RowWriter<W> {
     /// CSV with a header. NULL is an empty field and the empty string is `""`.
     pub fn csv(out: W, schema: &Schema) -> Self {
-        let mut pending = String::new();
-        push_csv_row(schema.fields().iter().map(|field| Some(field.name())), &mut pending);
-        Self { out, format: Format::Csv, pending }
+        Self::with_header(out, Format::Csv, schema)
+    }
+
+    pub(super) fn guarded_csv(out: W, schema: &Schema) -> Self {
+        Self::with_header(out, Format::GuardedCsv, schema)
+    }
+
+    fn with_header(out: W, format: Format, schema: &Schema) -> Self {
+        let mut writer = Self { out, format, pending: String::new(), guarded_cells: 0 };
+        let mut names: Vec<_> = schema.fields().iter().map(|field| field.name().clone()).collect();
+        names.iter_mut().for_each(|name| writer.guard(name));
+        push_csv_row(names.iter().map(Some), &mut writer.pending);
+        writer
     }
 
     /// One object a line, with every digit of every number.
     pub fn json(out: W, schema: &Schema) -> Self {
-        Self { out, format: Format::Json(schema.fields().clone()), pending: String::new() }
+        Self {
+            out,
+            format: Format::Json(schema.fields().clone()),
+            pending: String::new(),
+            guarded_cells: 0,
+        }
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
         match &self.format {
-            Format::Csv => self.push_csv(batch)?,
+            Format::Csv | Format::GuardedCsv => self.push_csv(batch)?,
             Format::Json(fields) => self.push_json(&fields.clone(), batch)?,
         }
         self.send()
@@ -49,9 +68,19 @@ impl<W: Write> RowWriter<W> {
         Ok(self.out)
     }
 
+    pub(super) fn guarded_cells(&self) -> u64 {
+        self.guarded_cells
+    }
+
+    fn guard(&mut self, text: &mut String) {
+        if matches!(self.format, Format::GuardedCsv) && is_formula(text) {
+            text.insert(0, '\'');
+            self.guarded_cells += 1;
+        }
+    }
+
     fn push_csv(&mut self, batch: &RecordBatch) -> Result<()> {
-        let columns = batch.columns().iter().map(|column| Printer::text(column));
-        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let columns = Printer::of_columns(batch)?;
         let mut text = String::new();
         for row in 0..batch.num_rows() {
             for (index, column) in columns.iter().enumerate() {
@@ -60,6 +89,7 @@ impl<W: Write> RowWriter<W> {
                 }
                 text.clear();
                 if column.print(row, &mut text)? {
+                    self.guard(&mut text);
                     push_csv_field(&text, &mut self.pending);
                 }
             }

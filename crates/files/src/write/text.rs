@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anabranch_model::{Error, Result};
 use arrow::array::timezone::Tz;
-use arrow::array::{Array, ArrayRef, AsArray, MapArray};
+use arrow::array::{Array, ArrayRef, AsArray, MapArray, RecordBatch};
 use arrow::buffer::{NullBuffer, ScalarBuffer};
 use arrow::datatypes::{
     ArrowNativeType, DataType, Date32Type, Decimal128Type, DecimalType, Fields, TimeUnit,
@@ -39,6 +39,10 @@ impl<'a> Printer<'a> {
 
     pub fn json(column: &'a dyn Array) -> Result<Self> {
         Ok(Self { nulls: column.logical_nulls(), value: json_of(column)? })
+    }
+
+    pub fn of_columns(batch: &'a RecordBatch) -> Result<Vec<Self>> {
+        batch.columns().iter().map(|column| Self::text(column)).collect()
     }
 
     /// Whole rows, as JSON objects.
