@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anabranch_model::Result;
+use anabranch_model::{OrBug, Result};
 use arrow::array::{Array, BooleanArray, RecordBatch};
 use arrow::compute::filter;
 use arrow::datatypes::{DataType, SchemaRef};
 
 use crate::convert::{Converted, Spelling, describe};
-use crate::wording::{bug, quoted};
+use crate::wording::quoted;
 
 pub struct Batch {
     pub rows: RecordBatch,
@@ -77,11 +77,11 @@ impl Plan {
         if !faults.is_empty() {
             let is_kept = |row| !faults.contains_key(&row);
             let kept = BooleanArray::from((0..lines.len()).map(is_kept).collect::<Vec<_>>());
-            let filtered = arrays.iter().map(|values| filter(values, &kept).map_err(bug));
+            let filtered = arrays.iter().map(|values| filter(values, &kept).or_bug());
             arrays = filtered.collect::<Result<_>>()?;
             lines = kept.values().set_indices().map(|row| lines[row]).collect();
         }
-        let rows = RecordBatch::try_new(self.schema.clone(), arrays).map_err(bug)?;
+        let rows = RecordBatch::try_new(self.schema.clone(), arrays).or_bug()?;
         Ok(Batch { rows, file: self.file, lines, set_aside })
     }
 

@@ -40,8 +40,7 @@ struct Stamp {
 pub(crate) fn list(paths: &[PathBuf]) -> Result<(Vec<InputFile>, Vec<String>)> {
     let (mut files, mut notes) = (Vec::new(), Vec::new());
     for path in paths {
-        let found =
-            if path.is_dir() { list_folder(path, &mut notes) } else { Ok(vec![path.clone()]) };
+        let found = if path.is_dir() { list_folder(path, &mut notes) } else { Ok(vec![path.clone()]) };
         for path in found.map_err(|error| about(&path.display().to_string(), error))? {
             let shown = path.display().to_string();
             files.push(InputFile::open(path).map_err(|error| about(&shown, error))?);
@@ -131,8 +130,7 @@ pub(crate) fn hash(files: &[InputFile], is_wanted: impl Fn() -> bool) -> Result<
     let mut hasher = Sha256::new();
     for file in files {
         let failed = |cause| file.blame(unreadable(cause));
-        let mut bytes =
-            BufReader::with_capacity(256 << 10, File::open(&file.path).map_err(failed)?);
+        let mut bytes = BufReader::with_capacity(256 << 10, File::open(&file.path).map_err(failed)?);
         while let piece @ [_, ..] = bytes.fill_buf().map_err(failed)? {
             if !is_wanted() {
                 return Err(Error::cancelled());
@@ -146,8 +144,7 @@ pub(crate) fn hash(files: &[InputFile], is_wanted: impl Fn() -> bool) -> Result<
 }
 
 pub(crate) fn changed() -> Error {
-    Error::invalid("It changed while it was being read.")
-        .hint("Import it again once it is complete.")
+    Error::invalid("It changed while it was being read.").hint("Import it again once it is complete.")
 }
 
 pub(crate) fn unreadable(cause: io::Error) -> Error {

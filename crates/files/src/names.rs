@@ -59,8 +59,7 @@ impl<'a> TableColumns<'a> {
             let tidy = tidy(written);
             let base = if tidy.is_empty() { format!("column_{}", position + 1) } else { tidy };
             let mut name = base.clone();
-            let belongs_to_another =
-                |it: &str| key(it) != key(written) && written_keys.contains(&key(it));
+            let belongs_to_another = |it: &str| key(it) != key(written) && written_keys.contains(&key(it));
             while belongs_to_another(&name) || !taken.insert(key(&name)) {
                 let copy = copies.entry(key(&base)).and_modify(|copy| *copy += 1).or_insert(2);
                 name = format!("{base}_{copy}");

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use anabranch_model::{Error, FileLayout, Job, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, FieldRef, Schema, TimeUnit};
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
-};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::Int96Type;
@@ -57,16 +55,13 @@ pub(crate) fn survey(input: &InputFile, request: &Request) -> Result<Survey> {
 
 fn load_metadata(file: &Arc<File>, job: &Job) -> Result<ArrowReaderMetadata> {
     let reader = parquet::file::metadata::ParquetMetaDataReader::new();
-    let metadata =
-        Arc::new(with_true_row_count(reader.parse_and_finish(&**file).map_err(damaged)?));
+    let metadata = Arc::new(with_true_row_count(reader.parse_and_finish(&**file).map_err(damaged)?));
     let schema = metadata.file_metadata().schema_descr();
     limits::check_columns(schema.root_schema().get_fields().len())?;
     // Parquet spends two levels on each list or map.
     if schema.columns().iter().any(|leaf| leaf.path().parts().len() > 2 * limits::NESTING + 1) {
         let limit = limits::NESTING;
-        return Err(Error::invalid(format!(
-            "Its columns nest more than {limit} deep, which is the limit."
-        )));
+        return Err(Error::invalid(format!("Its columns nest more than {limit} deep, which is the limit.")));
     }
     let load = |options| ArrowReaderMetadata::try_new(metadata.clone(), options).map_err(damaged);
     let plain = load(ArrowReaderOptions::new())?;
@@ -95,12 +90,7 @@ fn with_true_row_count(metadata: ParquetMetaData) -> ParquetMetaData {
 
 /// The unit that holds all of an INT96 column: nanoseconds wrap around after 2262, and
 /// microseconds drop digits. `None` for any other column.
-fn int96_unit(
-    file: &Arc<File>,
-    metadata: &ParquetMetaData,
-    leaf: usize,
-    job: &Job,
-) -> Result<Option<TimeUnit>> {
+fn int96_unit(file: &Arc<File>, metadata: &ParquetMetaData, leaf: usize, job: &Job) -> Result<Option<TimeUnit>> {
     let column = metadata.file_metadata().schema_descr().column(leaf);
     if column.physical_type() != Type::INT96 {
         return Ok(None);
@@ -109,8 +99,7 @@ fn int96_unit(
     for group in metadata.row_groups() {
         let rows = group.num_rows().try_into().map_err(damaged)?;
         let pages = SerializedPageReader::new(file.clone(), group.column(leaf), rows, None);
-        let mut reader =
-            ColumnReaderImpl::<Int96Type>::new(column.clone(), Box::new(pages.map_err(damaged)?));
+        let mut reader = ColumnReaderImpl::<Int96Type>::new(column.clone(), Box::new(pages.map_err(damaged)?));
         loop {
             job.check()?;
             let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
@@ -159,16 +148,14 @@ impl Reader for ParquetFile {
         let row_bytes = groups.map(|it| it.total_byte_size() / it.num_rows().max(1)).max();
         let batch_rows = (BATCH_BYTES / row_bytes.unwrap_or(1).max(1)).clamp(1, BATCH_ROWS);
         let file = File::open(&self.path).map_err(unreadable)?;
-        let builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(file, self.metadata.clone());
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, self.metadata.clone());
         let builder = builder.with_batch_size(batch_rows as usize);
         let mut reader = Some(despite_panic(|| builder.build().map_err(damaged))?);
         let mut rows_read = 0;
         let decoded = std::iter::from_fn(move || {
             // A reader that has failed is not asked again.
             let mut current = reader.take()?;
-            let batch =
-                despite_panic(|| current.next().transpose().map_err(damaged)).transpose()?;
+            let batch = despite_panic(|| current.next().transpose().map_err(damaged)).transpose()?;
             Some(batch.map(|batch| {
                 reader = Some(current);
                 let first_row = rows_read + 1;
@@ -176,15 +163,12 @@ impl Reader for ParquetFile {
                 (batch, first_row)
             }))
         });
-        Ok(Box::new(map_ahead(decoded, move |(batch, first_row)| {
-            convert(&batch, first_row, &plan)
-        })?))
+        Ok(Box::new(map_ahead(decoded, move |(batch, first_row)| convert(&batch, first_row, &plan))?))
     }
 }
 
 fn convert(batch: &RecordBatch, first_row: u64, plan: &Plan) -> Result<Batch> {
-    let columns =
-        plan.columns().map(|(at, to, spelling)| cast_exactly(batch.column(at), to, spelling));
+    let columns = plan.columns().map(|(at, to, spelling)| cast_exactly(batch.column(at), to, spelling));
     let rows = (first_row..).take(batch.num_rows()).collect();
     plan.assemble(columns, rows, |row| {
         let cell = |&at: &usize| Ok(cell_texts(&batch.column(at).slice(row, 1))?.pop().flatten());

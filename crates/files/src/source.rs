@@ -51,12 +51,7 @@ pub struct ColumnTypes {
 
 impl Source {
     /// Reads text files to their end, since the last value can rule out a type.
-    pub fn open(
-        paths: &[PathBuf],
-        options: &ReadOptions,
-        types: &ColumnTypes,
-        job: &Job,
-    ) -> Result<Self> {
+    pub fn open(paths: &[PathBuf], options: &ReadOptions, types: &ColumnTypes, job: &Job) -> Result<Self> {
         let (files, mut notes) = input::list(paths)?;
         let mut request = Request::new(options, types, job);
         let (mut surveys, hash) = survey_and_hash(&files, &mut request)?;
@@ -75,13 +70,11 @@ impl Source {
         let spellings: Arc<[Spelling]> = spellings.into();
         let present: HashSet<_> = names.iter().collect();
         let missing = request.table.fields().map(Field::name).filter(|it| !present.contains(it));
-        let is_extra =
-            |name: &&String| types.table.is_some() && request.table.field(name).is_none();
+        let is_extra = |name: &&String| types.table.is_some() && request.table.field(name).is_none();
         let layout = surveys[0].layout.clone();
         let parts = files.into_iter().zip(surveys).zip(positions).enumerate();
         let parts = parts.map(|(at, ((file, Survey { reader, row_count, .. }), positions))| {
-            let plan =
-                Plan { schema: schema.clone(), spellings: spellings.clone(), positions, file: at };
+            let plan = Plan { schema: schema.clone(), spellings: spellings.clone(), positions, file: at };
             Part { file, reader, plan, row_count }
         });
         let parts: Vec<_> = parts.collect();
@@ -118,10 +111,7 @@ impl Source {
             let start = rows.len();
             rows.resize(start + batch.num_rows(), Vec::new());
             for column in batch.columns() {
-                rows[start..]
-                    .iter_mut()
-                    .zip(cell_texts(column)?)
-                    .for_each(|(row, it)| row.push(it));
+                rows[start..].iter_mut().zip(cell_texts(column)?).for_each(|(row, it)| row.push(it));
             }
             if rows.len() == limit {
                 break;
@@ -150,19 +140,13 @@ fn survey_and_hash(files: &[InputFile], request: &mut Request) -> Result<(Vec<Su
 }
 
 /// The first file's columns with what all the files hold in them, and where each file has each.
-fn unite(
-    files: &[InputFile],
-    surveys: &mut [Survey],
-) -> Result<(Vec<FoundColumn>, Vec<Vec<usize>>)> {
+fn unite(files: &[InputFile], surveys: &mut [Survey]) -> Result<(Vec<FoundColumn>, Vec<Vec<usize>>)> {
     let mut columns = std::mem::take(&mut surveys[0].columns);
     let mut positions = vec![columns.iter().map(|column| column.position).collect::<Vec<_>>()];
     let first = &files[0].name;
     for (file, survey) in files.iter().zip(surveys).skip(1) {
-        let differs = |how: String| {
-            file.blame(Error::invalid(how).hint("Import files that differ one at a time."))
-        };
-        let mut own: HashMap<_, _> =
-            survey.columns.drain(..).map(|it| (key(&it.name), it)).collect();
+        let differs = |how: String| file.blame(Error::invalid(how).hint("Import files that differ one at a time."));
+        let mut own: HashMap<_, _> = survey.columns.drain(..).map(|it| (key(&it.name), it)).collect();
         let mut places = Vec::new();
         for column in &mut columns {
             let lacks = || differs(format!("It lacks the column '{}' of {first}.", column.name));
@@ -186,11 +170,7 @@ fn unite(
 }
 
 /// The columns are either all text or all typed.
-fn choose_types(
-    columns: &[FoundColumn],
-    request: &Request,
-    implies_point: bool,
-) -> Result<Inference> {
+fn choose_types(columns: &[FoundColumn], request: &Request, implies_point: bool) -> Result<Inference> {
     let options = request.options;
     let decimal_mark = options.decimal_mark.unwrap_or(Spelling::OURS.decimal_mark);
     let spelling = Spelling { decimal_mark, date_order: options.date_order };
@@ -214,12 +194,7 @@ fn choose_types(
     Ok(inference)
 }
 
-fn schema_of(
-    names: &[String],
-    data_types: Vec<DataType>,
-    types: &ColumnTypes,
-    request: &Request,
-) -> Result<Schema> {
+fn schema_of(names: &[String], data_types: Vec<DataType>, types: &ColumnTypes, request: &Request) -> Result<Schema> {
     let present: HashSet<_> = names.iter().map(|name| key(name)).collect();
     if let Some(absent) = types.required.iter().find(|name| !present.contains(&key(name))) {
         let error = Error::not_found(format!("The file has no column '{absent}'."));
@@ -235,18 +210,14 @@ fn schema_of(
 
 fn unanswered(Question { about, column, line, example }: &Question) -> Error {
     let (doubt, hint) = match about {
-        Ambiguity::DateOrder => (
-            "which part is the day and which the month",
-            "Give the date order: --date-order dmy or --date-order mdy.",
-        ),
-        Ambiguity::DecimalMark => (
-            "whether that marks decimals or thousands",
-            "Give the decimal mark: --decimal point or --decimal comma.",
-        ),
+        Ambiguity::DateOrder => {
+            ("which part is the day and which the month", "Give the date order: --date-order dmy or --date-order mdy.")
+        }
+        Ambiguity::DecimalMark => {
+            ("whether that marks decimals or thousands", "Give the decimal mark: --decimal point or --decimal comma.")
+        }
     };
     let (column, example) = (quoted(column.as_bytes()), quoted(example.as_bytes()));
-    let message = format!(
-        "Column {column} holds {example} on line {line}, and the file does not settle {doubt}."
-    );
+    let message = format!("Column {column} holds {example} on line {line}, and the file does not settle {doubt}.");
     Error::invalid(message).hint(hint)
 }

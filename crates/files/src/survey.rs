@@ -37,10 +37,7 @@ impl<'a> Request<'a> {
 
     /// The table's type for the column, else the user's.
     pub fn given_type(&self, name: &str) -> Option<&'a DataType> {
-        self.table
-            .field(name)
-            .map(Field::data_type)
-            .or_else(|| self.chosen.get(&key(name)).copied())
+        self.table.field(name).map(Field::data_type).or_else(|| self.chosen.get(&key(name)).copied())
     }
 
     pub fn allows_all_nulls(&self) -> bool {

@@ -1,8 +1,5 @@
 //! Phrases that notes and errors share.
 
-use anabranch_model::Error;
-use arrow::error::ArrowError;
-
 /// A value in quotes, on one line, and short enough for a message.
 pub(crate) fn quoted(text: &[u8]) -> String {
     const SHOWN: usize = 60;
@@ -25,9 +22,4 @@ pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
 
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// For an Arrow call that fails only if this crate passed it something inconsistent.
-pub(crate) fn bug(cause: ArrowError) -> Error {
-    Error::internal(format!("Rows could not be put together: {cause}"))
 }

@@ -7,9 +7,7 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use anabranch_model::{Error, Job, Result};
-use calamine::{
-    Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets, open_workbook, open_workbook_auto,
-};
+use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets, open_workbook, open_workbook_auto};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::input::InputFile;
@@ -52,8 +50,7 @@ pub(crate) fn render(input: &InputFile, request: &Request) -> Result<Sheet> {
         read_cells(&mut workbook, &name, &mut draft)?;
         if let Some(rendering) = draft.finish()? {
             let is_guess = request.options.sheet.is_none() && all_names.len() > 1;
-            let note = is_guess
-                .then(|| format!("Of the sheets {}, '{name}' is read.", listed(&all_names)));
+            let note = is_guess.then(|| format!("Of the sheets {}, '{name}' is read.", listed(&all_names)));
             return Ok(Sheet { name, all_names, note, rendering });
         }
     }
@@ -82,8 +79,7 @@ fn read_cells(workbook: &mut Workbook, name: &str, draft: &mut Draft) -> Result<
     let range = workbook.worksheet_range(name).map_err(damaged)?;
     let (top, left) = range.start().unwrap_or_default();
     let mut cells = range.used_cells();
-    cells
-        .try_for_each(|(row, column, it)| draft.add(top as usize + row, left as usize + column, it))
+    cells.try_for_each(|(row, column, it)| draft.add(top as usize + row, left as usize + column, it))
 }
 
 /// Rows of uneven length, since a sheet's true width is known only at its end.
@@ -122,9 +118,7 @@ impl<'a> Draft<'a> {
         limits::check_columns(width)?;
         if row >= MAX_ROWS || (row as u64 + 1) * width as u64 > limits::SHEET_CELLS {
             let limit = limits::SHEET_CELLS;
-            return Err(Error::invalid(format!(
-                "The sheet spans more than {limit} cells, which is the limit."
-            )));
+            return Err(Error::invalid(format!("The sheet spans more than {limit} cells, which is the limit.")));
         }
         if row >= self.rows.len() {
             self.job.check()?;

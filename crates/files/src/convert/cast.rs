@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use anabranch_model::{Error, Result};
+use anabranch_model::{Error, OrBug, Result};
 use arrow::array::{Array, ArrayRef};
 use arrow::compute::{CastOptions, cast, cast_with_options};
 use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
@@ -11,7 +11,6 @@ use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
 use super::{Converted, Spelling, parse_column};
 use crate::cell_texts;
 use crate::value::{Cell, CellKind};
-use crate::wording::bug;
 
 /// The narrowest Paimon type for the values of `found`.
 pub(crate) fn storable_type(found: &DataType) -> Result<DataType> {
@@ -36,13 +35,9 @@ pub(crate) fn storable_type(found: &DataType) -> Result<DataType> {
         Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => Binary,
         Date32 | Date64 => Date32,
         Time32(_) | Time64(_) => Time32(TimeUnit::Millisecond),
-        Timestamp(unit, zone) => {
-            Timestamp((*unit).max(TimeUnit::Millisecond), zone.as_ref().map(|_| "UTC".into()))
-        }
+        Timestamp(unit, zone) => Timestamp((*unit).max(TimeUnit::Millisecond), zone.as_ref().map(|_| "UTC".into())),
         Dictionary(_, values) => storable_type(values)?,
-        List(item) | LargeList(item) | FixedSizeList(item, _) => {
-            List(member("element", item, true)?)
-        }
+        List(item) | LargeList(item) | FixedSizeList(item, _) => List(member("element", item, true)?),
         Struct(fields) => {
             let members = fields.iter().map(|field| member(field.name(), field, true));
             Struct(members.collect::<Result<_>>()?)
@@ -58,17 +53,13 @@ pub(crate) fn storable_type(found: &DataType) -> Result<DataType> {
     })
 }
 
-pub(crate) fn cast_exactly(
-    column: &ArrayRef,
-    to: &DataType,
-    spelling: Spelling,
-) -> Result<Converted> {
+pub(crate) fn cast_exactly(column: &ArrayRef, to: &DataType, spelling: Spelling) -> Result<Converted> {
     if let Some(values) = cast_whole(column, to) {
         return Ok(Converted { values, bad_rows: Vec::new() });
     }
     let from = storable_type(column.data_type()).unwrap_or(DataType::Null);
     if from == DataType::Binary && *to == DataType::Utf8 {
-        let values = cast(&cast(column, &from).map_err(bug)?, to).map_err(bug)?;
+        let values = cast(&cast(column, &from).or_bug()?, to).or_bug()?;
         let lost = |&row: &usize| values.is_null(row) && column.is_valid(row);
         return Ok(Converted { bad_rows: (0..values.len()).filter(lost).collect(), values });
     }
@@ -106,9 +97,7 @@ fn risk_of(from: &DataType, to: &DataType) -> Option<Risk> {
     match (from, to) {
         _ if from == to => Some(Risk::FailsLoudly),
         (Dictionary(_, values), _) => risk_of(values, to),
-        (List(a) | LargeList(a) | FixedSizeList(a, _), List(b)) => {
-            risk_of(a.data_type(), b.data_type())
-        }
+        (List(a) | LargeList(a) | FixedSizeList(a, _), List(b)) => risk_of(a.data_type(), b.data_type()),
         (Map(a, _), Map(b, _)) => of_members(members_of(a)?, members_of(b)?),
         (Struct(a), Struct(b)) => {
             let has_same_names = a.iter().map(|it| it.name()).eq(b.iter().map(|it| it.name()));
@@ -122,9 +111,7 @@ fn risk_of(from: &DataType, to: &DataType) -> Option<Risk> {
         _ if from.is_integer() && (to.is_integer() || to.is_decimal()) => Some(Risk::FailsLoudly),
         // Casting between a zone and none shifts the instant, and casting back hides that.
         (Timestamp(_, a), Timestamp(_, b)) if a.is_some() == b.is_some() => Some(Risk::MayRound),
-        (Float64, Float32) | (Date64, Date32) | (Time32(_) | Time64(_), Time32(_)) => {
-            Some(Risk::MayRound)
-        }
+        (Float64, Float32) | (Date64, Date32) | (Time32(_) | Time64(_), Time32(_)) => Some(Risk::MayRound),
         _ => (from.is_decimal() && to.is_decimal()).then_some(Risk::MayRound),
     }
 }

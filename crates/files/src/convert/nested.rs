@@ -19,8 +19,7 @@ use crate::value::{Cell, CellKind};
 type Json<'a> = Option<&'a str>;
 
 pub(super) fn parse_column(cells: &[Cell], to: &DataType) -> Result<Converted> {
-    let mut texts: Vec<Json> =
-        cells.iter().map(|it| (!it.is_missing()).then(|| it.as_str())).collect();
+    let mut texts: Vec<Json> = cells.iter().map(|it| (!it.is_missing()).then(|| it.as_str())).collect();
     let mut bad_rows = Vec::new();
     let mut values = build(&texts, to);
     if values.is_none() {
@@ -49,8 +48,7 @@ fn build(texts: &[Json], to: &DataType) -> Option<ArrayRef> {
             let objects: Vec<Members> = parse_all(texts)?;
             let offsets = OffsetBuffer::from_lengths(objects.iter().map(|it| it.0.len()));
             let members = objects.iter().flat_map(|object| &object.0);
-            let (keys, values): (Vec<_>, Vec<_>) =
-                members.map(|(key, value)| (Some(key.clone()), *value)).unzip();
+            let (keys, values): (Vec<_>, Vec<_>) = members.map(|(key, value)| (Some(key.clone()), *value)).unzip();
             let keys = scalars(&keys, fields.first()?.data_type())?;
             let values = build(&values, fields.get(1)?.data_type())?;
             let entries = StructArray::try_new(fields.clone(), vec![keys, values], None).ok()?;
@@ -84,8 +82,7 @@ fn scalars(texts: &[Option<String>], to: &DataType) -> Option<ArrayRef> {
 }
 
 fn parse_all<'a, T: Deserialize<'a> + Default>(texts: &[Json<'a>]) -> Option<Vec<T>> {
-    let parse =
-        |json: &Json<'a>| json.map_or(Some(T::default()), |it| serde_json::from_str(it).ok());
+    let parse = |json: &Json<'a>| json.map_or(Some(T::default()), |it| serde_json::from_str(it).ok());
     texts.iter().map(parse).collect()
 }
 

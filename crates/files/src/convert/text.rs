@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use anabranch_model::{DecimalMark, Error, Result};
-use arrow::array::{
-    ArrayRef, BinaryArray, BooleanArray, NullBufferBuilder, PrimitiveArray, StringArray, make_array,
-};
+use anabranch_model::{DecimalMark, Error, OrBug, Result};
+use arrow::array::{ArrayRef, BinaryArray, BooleanArray, NullBufferBuilder, PrimitiveArray, StringArray, make_array};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::{
-    ArrowPrimitiveType, DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type,
-    Int16Type, Int32Type, Int64Type, Time32MillisecondType, TimeUnit,
+    ArrowPrimitiveType, DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
+    Int64Type, Time32MillisecondType, TimeUnit,
 };
 
 use super::{Converted, Spelling, nested};
 use crate::value::{Cell, CellKind, Clock, Moment, Number, any_boolean, non_finite};
-use crate::wording::bug;
 
 pub(crate) fn parse_column<'a>(
     cells: impl ExactSizeIterator<Item = Cell<'a>> + Clone,
@@ -35,24 +32,20 @@ pub(crate) fn parse_column<'a>(
         DataType::Float64 => primitives::<Float64Type>(cells, to, |cell| {
             number(cell, mark).map_or_else(|| non_finite(cell.text), Number::to_f64)
         }),
-        &DataType::Decimal128(precision, scale) => {
-            primitives::<Decimal128Type>(cells, to, |cell| {
-                let number = number(cell, mark)?;
-                number.to_decimal(precision, scale).or_else(|| {
-                    let is_from_sheet = cell.kind == CellKind::Stored;
-                    is_from_sheet.then(|| number.as_displayed().to_decimal(precision, scale))?
-                })
+        &DataType::Decimal128(precision, scale) => primitives::<Decimal128Type>(cells, to, |cell| {
+            let number = number(cell, mark)?;
+            number.to_decimal(precision, scale).or_else(|| {
+                let is_from_sheet = cell.kind == CellKind::Stored;
+                is_from_sheet.then(|| number.as_displayed().to_decimal(precision, scale))?
             })
-        }
+        }),
         DataType::Date32 => primitives::<Date32Type>(cells, to, |cell| {
             let moment = Moment::parse_expected(cell.text)?;
             let is_midnight = |clock: Clock| clock.nanos == 0 && clock.offset.unwrap_or(0) == 0;
             moment.days(order).filter(|_| moment.clock.is_none_or(is_midnight))
         }),
         DataType::Time32(TimeUnit::Millisecond) => {
-            primitives::<Time32MillisecondType>(cells, to, |it| {
-                Clock::parse(it.text)?.time_of_day()
-            })
+            primitives::<Time32MillisecondType>(cells, to, |it| Clock::parse(it.text)?.time_of_day())
         }
         DataType::Timestamp(unit, zone) => primitives::<Int64Type>(cells, to, |cell| {
             let moment = Moment::parse_expected(cell.text)?;
@@ -61,8 +54,7 @@ pub(crate) fn parse_column<'a>(
         }),
         DataType::Boolean => {
             let parsed = parse_each(cells, |cell| any_boolean(cell.text));
-            parsed
-                .into_column(|values, nulls| Ok(Arc::new(BooleanArray::new(values.into(), nulls))))
+            parsed.into_column(|values, nulls| Ok(Arc::new(BooleanArray::new(values.into(), nulls))))
         }
         DataType::Binary => parse_each(cells, from_hex).into_column(|values, nulls| {
             let offsets = OffsetBuffer::from_lengths(values.iter().map(Vec::len));
@@ -95,7 +87,7 @@ fn strings<'a>(cells: impl ExactSizeIterator<Item = Cell<'a>> + Clone) -> Result
         bytes.extend_from_slice(cell.text);
         nulls.append(!cell.is_null());
     }
-    let values = StringArray::try_new(offsets, bytes.into(), nulls.finish()).map_err(bug)?;
+    let values = StringArray::try_new(offsets, bytes.into(), nulls.finish()).or_bug()?;
     Ok(Converted { values: Arc::new(values), bad_rows: Vec::new() })
 }
 
@@ -107,7 +99,7 @@ fn primitives<'a, T: ArrowPrimitiveType>(
 ) -> Result<Converted> {
     parse_each(cells, parse).into_column(|values, nulls| {
         let data = arrow::array::ArrayData::from(PrimitiveArray::<T>::new(values.into(), nulls));
-        data.into_builder().data_type(to.clone()).build().map(make_array).map_err(bug)
+        data.into_builder().data_type(to.clone()).build().map(make_array).or_bug()
     })
 }
 
@@ -145,10 +137,7 @@ fn parse_each<'a, V: Default>(
 }
 
 impl<V> Parsed<V> {
-    fn into_column(
-        self,
-        build: impl FnOnce(Vec<V>, Option<NullBuffer>) -> Result<ArrayRef>,
-    ) -> Result<Converted> {
+    fn into_column(self, build: impl FnOnce(Vec<V>, Option<NullBuffer>) -> Result<ArrayRef>) -> Result<Converted> {
         Ok(Converted { values: build(self.values, self.nulls)?, bad_rows: self.bad_rows })
     }
 }

@@ -13,11 +13,7 @@ use flate2::read::MultiGzDecoder;
 use super::blocks::{Block, count_lines};
 use crate::input::{Format, unreadable};
 
-pub(super) fn open(
-    file: File,
-    format: Format,
-    encoding: &'static Encoding,
-) -> Box<dyn Read + Send> {
+pub(super) fn open(file: File, format: Format, encoding: &'static Encoding) -> Box<dyn Read + Send> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     // UTF-8 passes through untouched, so that `check` sees a bad byte and not its replacement.
     decoder.encoding((encoding != UTF_8).then_some(encoding)).utf8_passthru(true).strip_bom(true);
@@ -29,12 +25,7 @@ fn unzipped(file: File, format: Format) -> Box<dyn Read + Send> {
 }
 
 /// That of the byte-order mark, else the one given, else chardetng's guess.
-pub(super) fn encoding_of(
-    path: &Path,
-    format: Format,
-    label: Option<&str>,
-    job: &Job,
-) -> Result<&'static Encoding> {
+pub(super) fn encoding_of(path: &Path, format: Format, label: Option<&str>, job: &Job) -> Result<&'static Encoding> {
     // chardetng is slow, so it is shown only lines that are not ASCII, and only this much of them.
     const SHOWN_BYTES: usize = 128 << 10;
     let file = File::open(path).map_err(unreadable)?;

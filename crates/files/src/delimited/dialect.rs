@@ -6,12 +6,13 @@ use std::io::Read;
 use anabranch_model::{DecimalMark, Error, Result};
 
 use super::blocks::Block;
+use super::heading::Content;
 use super::split::{Grid, Row};
 use crate::input::unreadable;
 use crate::value::{CellKind, Number};
 
-/// Rarest in ordinary text first, which is the order in which they win a tie.
-const DELIMITERS: [u8; 4] = *b"\t;|,";
+/// Commonest in ordinary text first, so that a later one wins a tie.
+const DELIMITERS: [u8; 4] = *b",|;\t";
 const SAMPLE_BYTES: usize = 256 << 10;
 pub(super) const SAMPLE_ROWS: usize = 1000;
 
@@ -53,9 +54,7 @@ fn usable(delimiter: char) -> Result<u8> {
 
 fn refuse_other_formats(sample: &[u8]) -> Result<()> {
     let start = sample.trim_ascii_start();
-    let begins = |prefix: &str| {
-        start.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix.as_bytes()))
-    };
+    let begins = |prefix: &str| start.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix.as_bytes()));
     let is_json = (begins("{") || begins("[")) && {
         let mut values = serde_json::Deserializer::from_slice(start).into_iter();
         let mut errors = values.by_ref().filter_map(Result::<serde::de::IgnoredAny, _>::err);
@@ -76,26 +75,27 @@ fn refuse_other_formats(sample: &[u8]) -> Result<()> {
     })
 }
 
+/// The one that splits the most rows evenly, and then the one that yields the most values.
+/// (csv-nose takes `a;1,50` for two fields split at the comma.)
 fn best_delimiter(sample: &[u8]) -> Result<u8> {
-    let (mut scores, mut refusal) = (Vec::new(), None);
+    let (mut candidates, mut refusal) = (Vec::new(), None);
     for delimiter in DELIMITERS.into_iter().filter(|it| sample.contains(it)) {
         match split(sample, delimiter) {
-            Ok(grid) => scores.push((delimiter, evenly_split_rows(&grid))),
+            Ok(grid) => candidates.push((evenly_split_rows(&grid), first_values(&grid), delimiter)),
             Err(too_wide) => refusal = Some(too_wide),
         }
     }
-    let best = scores.iter().map(|&(_, score)| score).max().unwrap_or(0);
-    let tied: Vec<_> = scores.iter().filter(|it| it.1 == best && best > 0).map(|it| it.0).collect();
-    match tied[..] {
-        [] => refusal.map_or_else(|| Ok(for_one_column(sample)), Err),
-        [b','] if is_one_column_with_commas(sample) => Ok(for_one_column(sample)),
-        [only] => Ok(only),
-        [rarest, ..] => {
-            let sniffed =
-                csv_nose::Sniffer::new().sniff_bytes(sample).map(|it| it.dialect.delimiter);
-            Ok(sniffed.ok().filter(|it| tied.contains(it)).unwrap_or(rarest))
-        }
+    match candidates.into_iter().max_by_key(|&(rows, values, _)| (rows, values)) {
+        None | Some((0, ..)) => refusal.map_or_else(|| Ok(for_one_column(sample)), Err),
+        Some((.., b',')) if is_one_column_with_commas(sample) => Ok(for_one_column(sample)),
+        Some((.., delimiter)) => Ok(delimiter),
     }
+}
+
+/// How many of the first cells are numbers, dates and the like.
+fn first_values(grid: &Grid) -> usize {
+    let cells = grid.rows.iter().take(20).flat_map(|row| grid.cells(row).take(50));
+    cells.filter(|&cell| Content::of(cell).is_value()).count()
 }
 
 /// How many rows have the usual number of fields, or 0 if this does not look like a table.
@@ -129,16 +129,14 @@ fn is_one_column_with_commas(sample: &[u8]) -> bool {
         marks.into_iter().any(|mark| Number::parse(line.as_bytes(), mark).is_some())
             || line.split(',').skip(1).all(|part| part.starts_with(' '))
     };
-    let is_title =
-        name.split_whitespace().count() > 2 || values.first().is_none_or(|it| it.is_empty());
+    let is_title = name.split_whitespace().count() > 2 || values.first().is_none_or(|it| it.is_empty());
     !name.contains(',') && !is_title && values.iter().all(is_value)
 }
 
 /// A delimiter that splits nothing.
 fn for_one_column(sample: &[u8]) -> u8 {
-    let splits_nothing = |&delimiter: &u8| {
-        split(sample, delimiter).is_ok_and(|grid| grid.rows.iter().all(|row| row.width == 1))
-    };
+    let splits_nothing =
+        |&delimiter: &u8| split(sample, delimiter).is_ok_and(|grid| grid.rows.iter().all(|row| row.width == 1));
     b",\t;|".iter().copied().find(splits_nothing).unwrap_or(b',')
 }
 
@@ -149,8 +147,7 @@ fn is_spaced(grid: &Grid) -> bool {
     };
     // The first row vouches for the rest: below a quoted header, a space may be part of a value.
     let first = grid.rows.iter().find(|row| row.width > 1);
-    let vouches =
-        |row| grid.cells(row).skip(1).any(|it| it.kind == CellKind::Bare && !it.is_null());
+    let vouches = |row| grid.cells(row).skip(1).any(|it| it.kind == CellKind::Bare && !it.is_null());
     first.is_some_and(vouches) && grid.rows.iter().all(is_spaced)
 }
 

@@ -17,10 +17,9 @@ pub(super) fn footer_start(grid: &Grid, heading: &Heading) -> Option<usize> {
         let text = first.as_str().trim();
         let (is_narrow, words) = (row.width < width, text.split_whitespace().count());
         let is_set_apart = at > 0 && grid.is_blank(&rows[at - 1]) && (is_narrow || words > 1);
-        let is_marked =
-            is_labelled(text) || is_narrow && text.starts_with(['#', '*', '(', '©', '`']);
-        let is_sentence = !grid.cell(row, 0).is_blank()
-            && (heading.first_column_has_values && words > 2 || is_narrow && words > 4);
+        let is_marked = is_labelled(text) || is_narrow && text.starts_with(['#', '*', '(', '©', '`']);
+        let is_sentence =
+            !grid.cell(row, 0).is_blank() && (heading.first_column_has_values && words > 2 || is_narrow && words > 4);
         Content::of(first) == Content::Text && (is_set_apart || is_marked || is_sentence)
     })
 }
@@ -39,8 +38,7 @@ fn is_sparse(grid: &Grid, row: &Row, width: usize) -> bool {
 
 /// `Source: …`, `Notes:` and the like.
 fn is_labelled(text: &str) -> bool {
-    const LABELS: [&str; 9] =
-        ["source", "note", "footnote", "quelle", "hinweis", "fuente", "nota", "fonte", "bron"];
+    const LABELS: [&str; 9] = ["source", "note", "footnote", "quelle", "hinweis", "fuente", "nota", "fonte", "bron"];
     let label = text.split_once(':').map(|(label, _)| label.trim().to_lowercase());
     let is_known = |label: &str, known| label.strip_prefix(known).is_some_and(|it| it.len() <= 3);
     label.is_some_and(|label| LABELS.into_iter().any(|known| is_known(&label, known)))

@@ -90,16 +90,12 @@ impl Content {
         let amount = text.strip_suffix(b"%").unwrap_or(text);
         let marks = [DecimalMark::Point, DecimalMark::Comma];
         match marks.into_iter().find_map(|mark| Number::parse(amount, mark)) {
-            Some(number) if text.len() == 4 && matches!(number.to_integer(), Some(1900..=2100)) => {
-                Self::Year
-            }
+            Some(number) if text.len() == 4 && matches!(number.to_integer(), Some(1900..=2100)) => Self::Year,
             Some(_) if text.iter().all(u8::is_ascii_digit) => Self::WholeNumber,
             Some(_) => Self::OtherValue,
             None if cell.is_missing() => Self::Missing,
             None if Moment::parse(text).is_some() => Self::Date,
-            None if Clock::parse(text).is_some() || true_or_false(text).is_some() => {
-                Self::OtherValue
-            }
+            None if Clock::parse(text).is_some() || true_or_false(text).is_some() => Self::OtherValue,
             None => Self::Text,
         }
     }
@@ -118,8 +114,7 @@ struct Sample<'a> {
 impl Sample<'_> {
     /// The first row that is mostly names of the target's columns.
     fn naming(&self, table: &TableColumns) -> Option<usize> {
-        let known =
-            |at| self.grid.filled(&self.rows[at]).filter(|it| table.has(it.as_str())).count();
+        let known = |at| self.grid.filled(&self.rows[at]).filter(|it| table.has(it.as_str())).count();
         let width = usual_width(&self.rows);
         // Further down, such a row is more likely data that happens to repeat a name.
         (0..=self.top()).find(|&at| known(at) * 2 > width.max(self.filled(at)))
@@ -224,8 +219,7 @@ impl Sample<'_> {
     fn is_remark(&self, at: usize, width: usize) -> bool {
         let first = self.first_cell(at).text;
         let is_prose = first.starts_with(b"# ") && self.filled(at) < width;
-        is_prose
-            || self.rows[at].width < width && (first.starts_with(b"#") || first.ends_with(b":"))
+        is_prose || self.rows[at].width < width && (first.starts_with(b"#") || first.ends_with(b":"))
     }
 
     fn is_mostly(&self, at: usize, column: usize, test: impl Fn(Content) -> bool) -> bool {

@@ -35,8 +35,7 @@ pub(crate) fn survey_text(file: &InputFile, request: &Request) -> Result<Survey>
     let encoding = decode::encoding_of(&file.path, file.format, options.encoding.as_deref(), job)?;
     let text = decode::open(File::open(&file.path).map_err(unreadable)?, file.format, encoding);
     let dialect = Dialect::detect(text, options.delimiter)?;
-    let text =
-        Text { path: file.path.clone(), format: file.format, encoding, dialect, sheet: None };
+    let text = Text { path: file.path.clone(), format: file.format, encoding, dialect, sheet: None };
     survey(text, request)
 }
 
@@ -106,8 +105,7 @@ impl Text {
 
     fn notes(&self) -> Vec<String> {
         let is_unicode = self.encoding.output_encoding() == UTF_8;
-        let legacy =
-            (!is_unicode).then(|| format!("The text is read as {}.", self.encoding.name()));
+        let legacy = (!is_unicode).then(|| format!("The text is read as {}.", self.encoding.name()));
         legacy.into_iter().chain(self.sheet.iter().filter_map(|it| it.note.clone())).collect()
     }
 }
@@ -231,9 +229,7 @@ impl Table {
             rows: (grid.rows.len() + misshapen.len()) as u64,
             empty_rows,
             misshapen_rows: misshapen.len() as u64,
-            first_fault: misshapen
-                .first()
-                .map(|(row, fault)| format!("On line {}, {fault}", row.line)),
+            first_fault: misshapen.first().map(|(row, fault)| format!("On line {}, {fault}", row.line)),
             notes,
         }
     }
@@ -243,19 +239,13 @@ impl Table {
         let columns = plan.columns().map(|(position, data_type, spelling)| {
             parse_column(grid.rows.iter().map(|row| grid.cell(row, position)), data_type, spelling)
         });
-        let texts =
-            |row: &Row| plan.positions.iter().map(|&at| grid.cell(row, at).to_text()).collect();
+        let texts = |row: &Row| plan.positions.iter().map(|&at| grid.cell(row, at).to_text()).collect();
         let lines = grid.rows.iter().map(|row| row.line).collect();
         let mut batch = plan.assemble(columns, lines, |at| Ok(texts(&grid.rows[at])))?;
         batch.set_aside.extend(misshapen.into_iter().map(|(row, reason)| {
             let mut cells: Vec<_> = texts(&row);
             cells.extend(grid.cells(&row).skip(self.heading.names.len()).map(Cell::to_text));
-            SetAside {
-                line: row.line,
-                reason,
-                cells,
-                is_short: row.width < self.heading.names.len(),
-            }
+            SetAside { line: row.line, reason, cells, is_short: row.width < self.heading.names.len() }
         }));
         batch.set_aside.sort_by_key(|row| row.line);
         Ok(batch)
@@ -272,8 +262,8 @@ impl Reader for Table {
 fn total_note(grid: &Grid, last: &Row) -> Option<String> {
     let label = grid.filled(last).next()?.trimmed();
     let text = label.as_str().to_lowercase();
-    let is_total = ["total", "grand total", "sum", "summe", "gesamt", "insgesamt"]
-        .contains(&text.trim_end_matches([':', 's']));
+    let is_total =
+        ["total", "grand total", "sum", "summe", "gesamt", "insgesamt"].contains(&text.trim_end_matches([':', 's']));
     is_total.then(|| {
         let (line, label) = (last.line, quoted(label.text));
         format!("Line {line}, {label}, looks like a total. It is read as a row like the others.")
@@ -304,9 +294,10 @@ impl Findings {
     fn notes(&self, keeps_empty_rows: bool) -> impl Iterator<Item = String> {
         let fate = if keeps_empty_rows { "Read as NULL" } else { "Left out" };
         let empty = format!("{fate}: {}.", counted(self.empty_rows, "empty row"));
-        let misshapen = self.first_fault.as_ref().map(|first| {
-            format!("{} cannot be read. {first}.", counted(self.misshapen_rows, "row"))
-        });
+        let misshapen = self
+            .first_fault
+            .as_ref()
+            .map(|first| format!("{} cannot be read. {first}.", counted(self.misshapen_rows, "row")));
         self.notes.iter().cloned().chain((self.empty_rows > 0).then_some(empty)).chain(misshapen)
     }
 }

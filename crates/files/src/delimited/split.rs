@@ -42,8 +42,7 @@ impl Grid {
         let mut stops = Stops::new(dialect.delimiter);
         let mut start = 0;
         while start < text.len() && rows.len() < max_rows {
-            let mut row =
-                Row { first_span: spans.len(), width: 0, line, has_unclosed_quote: false };
+            let mut row = Row { first_span: spans.len(), width: 0, line, has_unclosed_quote: false };
             loop {
                 let mut stop = stops.next(&text);
                 let mut span = Span { start: start as u32, end: stop as u32, kind: bare };
@@ -57,11 +56,7 @@ impl Grid {
                             stop = stops.next(&text);
                         }
                         let end = open + 1 + inner.unescape(&mut text[open + 1..close]);
-                        span = Span {
-                            start: open as u32 + 1,
-                            end: end as u32,
-                            kind: CellKind::Quoted,
-                        };
+                        span = Span { start: open as u32 + 1, end: end as u32, kind: CellKind::Quoted };
                     } else if has_quote {
                         row.has_unclosed_quote |= memchr(b'"', &text[open + 1..stop]).is_none();
                     } else if dialect.has_space_after_delimiter && row.width > 0 {

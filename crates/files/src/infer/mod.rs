@@ -34,11 +34,7 @@ pub(crate) struct Inference {
 }
 
 /// `implies_point` holds for comma-separated text, where `"6,718"` is thousands.
-pub(crate) fn infer(
-    columns: &[TextColumn],
-    options: &ReadOptions,
-    implies_point: bool,
-) -> Inference {
+pub(crate) fn infer(columns: &[TextColumn], options: &ReadOptions, implies_point: bool) -> Inference {
     let mut inference = Inference::default();
     let shown_by_all = |about| {
         let columns = columns.iter().filter(|column| column.ambiguity() == Some(about));
@@ -109,9 +105,7 @@ impl TextColumn<'_> {
     fn shown_way(&self, about: Ambiguity, implies_point: bool) -> Option<usize> {
         let [first, second] = self.evidence(about).only.each_ref().map(|tally| tally.count);
         // Between commas, an occasional "2,3" is more likely a list or a slip than a decimal.
-        let is_outvoted = about == Ambiguity::DecimalMark
-            && implies_point
-            && second * 2 <= self.profile.numbers.count;
+        let is_outvoted = about == Ambiguity::DecimalMark && implies_point && second * 2 <= self.profile.numbers.count;
         match (first, second) {
             (1.., 0) => Some(0),
             (0, 1..) if !is_outvoted => Some(1),
@@ -120,12 +114,7 @@ impl TextColumn<'_> {
     }
 
     /// The way to read the column, and the value to ask about if that is only a guess.
-    fn likeliest_way(
-        &self,
-        about: Ambiguity,
-        usual: Option<usize>,
-        implies_point: bool,
-    ) -> (usize, Option<&Example>) {
+    fn likeliest_way(&self, about: Ambiguity, usual: Option<usize>, implies_point: bool) -> (usize, Option<&Example>) {
         let Evidence { only: [first, second], ambiguous } = self.evidence(about);
         let is_mixed = first.count > 0 && second.count > 0;
         let settled = self.shown_way(about, implies_point).or(usual.filter(|_| !is_mixed));
@@ -142,9 +131,7 @@ impl TextColumn<'_> {
             Some(Ambiguity::DecimalMark) => number_type(&profile.numbers, way),
             Some(Ambiguity::DateOrder) => moment_type(&profile.moments),
             None if self.holds_only(profile.booleans) => Some(DataType::Boolean),
-            None => {
-                self.holds_only(profile.times).then_some(DataType::Time32(TimeUnit::Millisecond))
-            }
+            None => self.holds_only(profile.times).then_some(DataType::Time32(TimeUnit::Millisecond)),
         };
         found.unwrap_or(DataType::Utf8)
     }
@@ -191,9 +178,7 @@ fn moment_type(moments: &Moments) -> Option<DataType> {
     match (moments.with_clock, moments.with_zone) {
         (0, _) => Some(DataType::Date32),
         (_, 0) => Some(DataType::Timestamp(unit, None)),
-        (_, zoned) => {
-            (zoned == moments.count).then(|| DataType::Timestamp(unit, Some("UTC".into())))
-        }
+        (_, zoned) => (zoned == moments.count).then(|| DataType::Timestamp(unit, Some("UTC".into()))),
     }
 }
 

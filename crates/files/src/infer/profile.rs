@@ -96,11 +96,7 @@ impl Profile {
     }
 
     /// Takes in cells with their lines.
-    pub fn observe<'a>(
-        &mut self,
-        cells: impl Iterator<Item = (Cell<'a>, u64)>,
-        empty_is_text: bool,
-    ) {
+    pub fn observe<'a>(&mut self, cells: impl Iterator<Item = (Cell<'a>, u64)>, empty_is_text: bool) {
         const ENOUGH_TEXTS: u64 = 16;
         if self.goal == Goal::Nothing {
             return;
@@ -123,10 +119,8 @@ impl Profile {
     fn observe_any(&mut self, written: Cell, line: u64, empty_is_text: bool) {
         let cell = written.trimmed();
         // Without seconds, 12:30 might be minutes and seconds, or a score.
-        let is_time = || {
-            cell.text.len() >= "1:00:00".len()
-                && Clock::parse(cell.text).and_then(Clock::time_of_day).is_some()
-        };
+        let is_time =
+            || cell.text.len() >= "1:00:00".len() && Clock::parse(cell.text).and_then(Clock::time_of_day).is_some();
         if cell.text.is_empty() && !(empty_is_text && written.text.is_empty()) {
             return;
         }
@@ -145,11 +139,7 @@ impl Profile {
 
     /// How many cells are something other than text or missing.
     pub(super) fn values(&self) -> u64 {
-        self.numbers.count
-            + self.numbers.non_finite
-            + self.moments.count
-            + self.times
-            + self.booleans
+        self.numbers.count + self.numbers.non_finite + self.moments.count + self.times + self.booleans
     }
 
     pub fn is_empty(&self) -> bool {
@@ -204,9 +194,7 @@ impl Numbers {
         match point {
             Some(plain @ Number { look: Look::Plain, scale: 0, .. }) => self.common.cover(plain),
             // Only with three digits after it might the point separate thousands.
-            Some(plain @ Number { look: Look::Plain, scale, .. })
-                if scale != 3 && cell.kind != CellKind::Stored =>
-            {
+            Some(plain @ Number { look: Look::Plain, scale, .. }) if scale != 3 && cell.kind != CellKind::Stored => {
                 self.marks.note([true, false], cell, line);
                 self.by_mark[0].cover(plain);
             }

@@ -53,8 +53,7 @@ impl<'a> Cell<'a> {
     /// Whether this stands for "no value" in a column that is not text.
     pub fn is_missing(self) -> bool {
         const MARKERS: [&str; 16] = [
-            "", "na", "n/a", "n.a.", "#n/a", "<na>", "nat", "null", "(null)", "none", "\\n", ".",
-            "..", "...", "-", "–",
+            "", "na", "n/a", "n.a.", "#n/a", "<na>", "nat", "null", "(null)", "none", "\\n", ".", "..", "...", "-", "–",
         ];
         let text = self.trimmed().text;
         MARKERS.iter().any(|marker| text.eq_ignore_ascii_case(marker.as_bytes()))

@@ -144,8 +144,7 @@ impl Number {
     pub fn to_f64(self) -> Option<f64> {
         if self.is_short() {
             // Both operands are exact, so the one division rounds correctly.
-            let value =
-                self.digits as u64 as f64 / POWERS_OF_TEN[self.scale as usize] as u64 as f64;
+            let value = self.digits as u64 as f64 / POWERS_OF_TEN[self.scale as usize] as u64 as f64;
             return Some(if self.is_negative { -value } else { value });
         }
         self.to_float()
@@ -170,8 +169,7 @@ impl Number {
         };
         // Programs print either the shortest spelling or a fixed number of digits.
         let decimals = digit_count(written.0).max(1) as usize - 1;
-        let survives = gives_back(format_args!("{value:e}"))
-            || gives_back(format_args!("{value:.decimals$e}"));
+        let survives = gives_back(format_args!("{value:e}")) || gives_back(format_args!("{value:.decimals$e}"));
         survives.then_some(value)
     }
 
@@ -214,15 +212,11 @@ fn split_sign(text: &str) -> (bool, bool, &str) {
 /// Thousands in threes, or India's lakhs and crores: `12,34,567`.
 fn is_grouped(whole: &str, separator: char) -> bool {
     const SEPARATORS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
-    let is_digits = |group: &str, length| {
-        group.len() == length && group.bytes().all(|byte| byte.is_ascii_digit())
-    };
+    let is_digits = |group: &str, length| group.len() == length && group.bytes().all(|byte| byte.is_ascii_digit());
     let mut groups = whole.split(separator);
     let (first, last) = (groups.next().unwrap_or_default(), groups.next_back().unwrap_or_default());
-    let fits = |size| {
-        (1..=size).any(|length| is_digits(first, length))
-            && groups.clone().all(|group| is_digits(group, size))
-    };
+    let fits =
+        |size| (1..=size).any(|length| is_digits(first, length)) && groups.clone().all(|group| is_digits(group, size));
     SEPARATORS.contains(&separator)
         && !first.starts_with('0')
         && is_digits(last, 3)

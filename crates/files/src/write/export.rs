@@ -86,8 +86,9 @@ fn parquet_writer(out: File, schema: SchemaRef) -> Result<ArrowWriter<File>> {
     let mut names = HashSet::new();
     if let Some(repeated) = schema.fields().iter().find(|field| !names.insert(field.name())) {
         let name = repeated.name();
-        return Err(Error::invalid(format!("Parquet cannot hold two columns named '{name}'."))
-            .hint("Rename one with AS."));
+        return Err(
+            Error::invalid(format!("Parquet cannot hold two columns named '{name}'.")).hint("Rename one with AS.")
+        );
     }
     let zstd = Compression::ZSTD(ZstdLevel::default());
     let properties = WriterProperties::builder().set_compression(zstd).build();

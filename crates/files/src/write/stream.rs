@@ -45,12 +45,7 @@ impl<W: Write> RowWriter<W> {
 
     /// One object a line, with every digit of every number.
     pub fn json(out: W, schema: &Schema) -> Self {
-        Self {
-            out,
-            format: Format::Json(schema.fields().clone()),
-            pending: String::new(),
-            guarded_cells: 0,
-        }
+        Self { out, format: Format::Json(schema.fields().clone()), pending: String::new(), guarded_cells: 0 }
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
@@ -114,10 +109,7 @@ impl<W: Write> RowWriter<W> {
     }
 }
 
-pub(crate) fn push_csv_row(
-    fields: impl Iterator<Item = Option<impl AsRef<str>>>,
-    out: &mut String,
-) {
+pub(crate) fn push_csv_row(fields: impl Iterator<Item = Option<impl AsRef<str>>>, out: &mut String) {
     for (index, field) in fields.enumerate() {
         if index > 0 {
             out.push(',');

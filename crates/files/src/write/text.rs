@@ -7,9 +7,7 @@ use anabranch_model::{Error, Result};
 use arrow::array::timezone::Tz;
 use arrow::array::{Array, ArrayRef, AsArray, MapArray, RecordBatch};
 use arrow::buffer::{NullBuffer, ScalarBuffer};
-use arrow::datatypes::{
-    ArrowNativeType, DataType, Date32Type, Decimal128Type, DecimalType, Fields, TimeUnit,
-};
+use arrow::datatypes::{ArrowNativeType, DataType, Date32Type, Decimal128Type, DecimalType, Fields, TimeUnit};
 use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Offset, TimeZone};
@@ -135,10 +133,7 @@ fn json_of(column: &dyn Array) -> Result<Print<'_>> {
     }
 }
 
-fn looked_up<'a>(
-    column: &'a dyn Array,
-    print_of: fn(&'a dyn Array) -> Result<Print<'a>>,
-) -> Result<Print<'a>> {
+fn looked_up<'a>(column: &'a dyn Array, print_of: fn(&'a dyn Array) -> Result<Print<'a>>) -> Result<Print<'a>> {
     let dictionary = column.as_any_dictionary();
     let values = dictionary.values();
     let keys = if values.is_empty() { Vec::new() } else { dictionary.normalized_keys() };
@@ -148,9 +143,7 @@ fn looked_up<'a>(
 
 fn lists<'a>(items: &'a dyn Array, span: impl Fn(usize) -> Range<usize> + 'a) -> Result<Print<'a>> {
     let items = Printer::json(items)?;
-    Ok(Box::new(move |row, out| {
-        enclose(['[', ']'], span(row), out, |item, out| items.print_or_null(item, out))
-    }))
+    Ok(Box::new(move |row, out| enclose(['[', ']'], span(row), out, |item, out| items.print_or_null(item, out))))
 }
 
 fn structs<'a>(fields: &Fields, columns: &'a [ArrayRef]) -> Result<Print<'a>> {
