@@ -13,7 +13,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::input::InputFile;
 use crate::limits;
 use crate::survey::Request;
-use crate::wording::listed;
+use crate::wording::{counted, listed};
 use crate::write::push_quoted;
 
 /// Excel's serial number for the first day of the year 10000.
@@ -24,12 +24,12 @@ type Workbook = Sheets<BufReader<File>>;
 pub(crate) struct Sheet {
     pub name: String,
     pub all_names: Vec<String>,
-    pub note: Option<String>,
+    pub notes: Vec<String>,
     /// Deleted when this is dropped.
     pub rendering: TempPath,
 }
 
-/// The chosen sheet, or else the first visible one with anything in it.
+/// The chosen sheet, or else the first visible one with a table in it.
 pub(crate) fn render(input: &InputFile, request: &Request) -> Result<Sheet> {
     let mut workbook = open(&input.path)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
@@ -45,16 +45,34 @@ pub(crate) fn render(input: &InputFile, request: &Request) -> Result<Sheet> {
             }
         }
     }
-    for calamine::Sheet { name, .. } in sheets {
+    let mut found = None;
+    for calamine::Sheet { name, visible, .. } in sheets {
+        if found.is_some() && visible != SheetVisible::Visible {
+            break;
+        }
         let mut draft = Draft::new(request.job)?;
         read_cells(&mut workbook, &name, &mut draft)?;
-        if let Some(rendering) = draft.finish()? {
-            let is_guess = request.options.sheet.is_none() && all_names.len() > 1;
-            let note = is_guess.then(|| format!("Of the sheets {}, '{name}' is read.", listed(&all_names)));
-            return Ok(Sheet { name, all_names, note, rendering });
+        // A single column is more likely a cover page, so a table further on is preferred.
+        let is_table = draft.last_column > draft.first_column;
+        if is_table || found.is_none() && !draft.rows.is_empty() {
+            found = Some((name, draft));
+        }
+        if is_table {
+            break;
         }
     }
-    Err(Error::invalid("The sheet is empty."))
+    let (name, draft) = found.ok_or_else(|| Error::invalid("The sheet is empty."))?;
+    let mut notes = Vec::new();
+    if request.options.sheet.is_none() && all_names.len() > 1 {
+        notes.push(format!("Of the sheets {}, '{name}' is read.", listed(&all_names)));
+    }
+    if draft.uncomputed_formulas > 0 {
+        let formulas = counted(draft.uncomputed_formulas, "formula");
+        notes.push(format!(
+            "Read as NULL: {formulas} with no saved result. Saving the workbook in Excel computes them."
+        ));
+    }
+    Ok(Sheet { name, all_names, notes, rendering: draft.finish()? })
 }
 
 fn open(path: &Path) -> Result<Workbook> {
@@ -70,9 +88,10 @@ fn read_cells(workbook: &mut Workbook, name: &str, draft: &mut Draft) -> Result<
     // Only xlsx is streamed. Files of the other formats are small, or rare.
     if let Sheets::Xlsx(workbook) = workbook {
         let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-        while let Some(cell) = cells.next_cell().map_err(damaged)? {
-            let (row, column) = cell.get_position();
-            draft.add(row as usize, column as usize, &cell.get_value().clone().into())?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+            let value = Data::from(cell.value);
+            draft.uncomputed_formulas += u64::from(cell.formula.is_some() && value == Data::Empty);
+            draft.add(cell.pos.0 as usize, cell.pos.1 as usize, &value)?;
         }
         return Ok(());
     }
@@ -88,6 +107,7 @@ struct Draft<'a> {
     rows: Vec<DraftRow>,
     first_column: usize,
     last_column: usize,
+    uncomputed_formulas: u64,
     text: String,
     job: &'a Job,
 }
@@ -102,7 +122,7 @@ impl<'a> Draft<'a> {
     fn new(job: &'a Job) -> Result<Self> {
         let file = BufWriter::new(tempfile::tempfile().map_err(no_room)?);
         let (rows, text) = (Vec::new(), String::new());
-        Ok(Self { file, rows, first_column: usize::MAX, last_column: 0, text, job })
+        Ok(Self { file, rows, first_column: usize::MAX, last_column: 0, uncomputed_formulas: 0, text, job })
     }
 
     fn add(&mut self, row: usize, column: usize, value: &Data) -> Result<()> {
@@ -134,11 +154,8 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// The rows at one width, without the empty columns on their left. `None` if there are none.
-    fn finish(self) -> Result<Option<TempPath>> {
-        if self.rows.is_empty() {
-            return Ok(None);
-        }
+    /// The rows at one width, without the empty columns on their left.
+    fn finish(self) -> Result<TempPath> {
         let mut draft = self.file.into_inner().map_err(|it| no_room(it.into_error()))?;
         draft.rewind().map_err(no_room)?;
         let mut draft = BufReader::new(draft);
@@ -151,7 +168,7 @@ impl<'a> Draft<'a> {
             write_commas(self.last_column - row.commas.max(self.first_column), &mut out)?;
             out.write_all(b"\n").map_err(no_room)?;
         }
-        Ok(Some(out.into_inner().map_err(|it| no_room(it.into_error()))?.into_temp_path()))
+        Ok(out.into_inner().map_err(|it| no_room(it.into_error()))?.into_temp_path())
     }
 }
 

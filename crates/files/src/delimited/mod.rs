@@ -106,7 +106,7 @@ impl Text {
     fn notes(&self) -> Vec<String> {
         let is_unicode = self.encoding.output_encoding() == UTF_8;
         let legacy = (!is_unicode).then(|| format!("The text is read as {}.", self.encoding.name()));
-        legacy.into_iter().chain(self.sheet.iter().filter_map(|it| it.note.clone())).collect()
+        legacy.into_iter().chain(self.sheet.iter().flat_map(|it| it.notes.clone())).collect()
     }
 }
 

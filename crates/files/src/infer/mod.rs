@@ -157,7 +157,8 @@ fn number_type(numbers: &Numbers, way: usize) -> Option<DataType> {
         return None;
     }
     let needs_double = numbers.non_finite > 0;
-    let is_measurement = scale > MAX_MONEY_SCALE || extent.has(Look::Scientific);
+    // R writes a round 100000 as 1e+05, so an exponent alone says little.
+    let is_measurement = scale > MAX_MONEY_SCALE || extent.has(Look::Scientific) && whole_digits > 15;
     match whole_digits.max(0) + scale {
         _ if (needs_double || is_measurement) && !extent.exceeds_double => Some(DataType::Float64),
         _ if needs_double => None,

@@ -64,8 +64,7 @@ fn csv_spectrum_gives_its_json() {
         let expected: Vec<HashMap<String, Option<String>>> =
             serde_json::from_slice(&std::fs::read(json).unwrap()).unwrap();
         let files = Files::at(path);
-        let rows =
-            files.cells().into_iter().map(|row| files.names().into_iter().zip(row).collect());
+        let rows = files.cells().into_iter().map(|row| files.names().into_iter().zip(row).collect());
         assert_eq!(rows.collect::<Vec<HashMap<_, _>>>(), expected, "{:?}", files.paths);
     }
 }

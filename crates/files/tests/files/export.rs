@@ -20,8 +20,7 @@ fn every_type() -> RecordBatch {
     let decimals = Decimal128Array::from(three(10_i128.pow(38) - 1, -1234));
     let decimals: ArrayRef = Arc::new(decimals.with_precision_and_scale(38, 3).unwrap());
     let member = Field::new("d", decimals.data_type().clone(), true);
-    let structs =
-        StructArray::new(vec![member].into(), vec![decimals.clone()], decimals.logical_nulls());
+    let structs = StructArray::new(vec![member].into(), vec![decimals.clone()], decimals.logical_nulls());
     let mut maps = MapBuilder::new(None, Int32Builder::new(), StringBuilder::new());
     maps.keys().append_slice(&[2, 1]);
     maps.values().extend([Some("a\"b"), None]);

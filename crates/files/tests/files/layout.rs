@@ -57,11 +57,7 @@ fn a_sparse_last_row_is_data() {
 fn names_are_told_from_data() {
     assert_reads("1,a\n2,b\n", "column_1|column_2", &["1|a", "2|b"]);
     assert_reads("place,2020,2021\nx,5,6\n", "place|2020|2021", &["x|5|6"]);
-    assert_reads(
-        "x,2020,2021\ny,2019,2022\n",
-        "column_1|column_2|column_3",
-        &["x|2020|2021", "y|2019|2022"],
-    );
+    assert_reads("x,2020,2021\ny,2019,2022\n", "column_1|column_2|column_3", &["x|2020|2021", "y|2019|2022"]);
     assert_reads(",v\n0,a\n", "column_1|v", &["0|a"]);
     assert_reads(",v\nx,a\ny,b\n", "column_1|v", &["x|a", "y|b"]);
     assert_reads("a,A, a_2 ,\n1,2,3,4\n", "a|A_3|a_2|column_4", &["1|2|3|4"]);
@@ -87,14 +83,12 @@ fn stray_quotes_are_kept_and_swallow_nothing() {
     let text = "k,v\n1,5\" pipe\n2,\"Big\" Jo\n3,\"say \"hi\", go\"\n4,\"a \\\"b\\\"\"\n5,\"x\"\"\r\ny\"\n";
     let rows = ["1|5\" pipe", "2|\"Big\" Jo", "3|say \"hi\", go", "4|a \"b\"", "5|x\"\r\ny"];
     assert_reads(text, "k|v", &rows);
-    csv("k,v\n1,\"open\n2,b\n3,\"c\"\n")
-        .assert_refused("line 2: a quote opens and is never closed");
+    csv("k,v\n1,\"open\n2,b\n3,\"c\"\n").assert_refused("line 2: a quote opens and is never closed");
 }
 
 #[test]
 fn a_row_of_another_width_stops_the_import() {
-    csv("id,v\n1,a\n2,b,x,y,z\n3,c,x,y,z\n4,d,x,y,z\n")
-        .assert_refused("line 3: the row has 5 fields");
+    csv("id,v\n1,a\n2,b,x,y,z\n3,c,x,y,z\n4,d,x,y,z\n").assert_refused("line 3: the row has 5 fields");
     let cut = csv("id,a,b,c\n1,x,y,z\n2,x");
     cut.assert_refused("line 3: the row has 2 fields, but the table has 4 columns");
     assert_eq!(cut.set(|it| it.fill_short_rows = true).rows(), ["1|x|y|z", "2|x|∅|∅"]);
@@ -119,9 +113,7 @@ fn the_first_accent_may_come_late() {
     let rows = "a plain name with no accent in it,1\n".repeat(40_000);
     let files = csv([b"city,n\n", rows.as_bytes(), b"Z\xfcrich,2\n"].concat());
     assert_eq!(files.rows().last().unwrap(), "Zürich|2");
-    files
-        .set(|it| it.encoding = Some("utf-8".into()))
-        .assert_refused("Line 40002 is not valid UTF-8");
+    files.set(|it| it.encoding = Some("utf-8".into())).assert_refused("Line 40002 is not valid UTF-8");
 }
 
 #[test]
@@ -131,10 +123,7 @@ fn columns_match_the_table_by_name() {
     assert_eq!(files.names(), ["Unit Price", "id", "new"]);
     assert_eq!(files.rows(), ["007|1|x"]);
     let source = files.open();
-    assert_eq!(
-        (source.missing_columns, source.extra_columns),
-        (vec!["z".into()], vec!["new".into()])
-    );
+    assert_eq!((source.missing_columns, source.extra_columns), (vec!["z".into()], vec!["new".into()]));
 }
 
 #[test]

@@ -31,8 +31,7 @@ fn types_that_paimon_lacks_are_widened() {
     assert_reads(parquet(NullArray::new(1)), Utf8, &["∅"]);
     let zoned = parquet(TimestampSecondArray::from(vec![0]).with_timezone("Asia/Tokyo"));
     assert_reads(zoned, Timestamp(Millisecond, Some("UTC".into())), &["1970-01-01 00:00:00+00:00"]);
-    let lists =
-        LargeListArray::from_iter_primitive::<UInt32Type, _, _>([Some([Some(u32::MAX), None])]);
+    let lists = LargeListArray::from_iter_primitive::<UInt32Type, _, _>([Some([Some(u32::MAX), None])]);
     let wider = List(Field::new("element", Int64, true).into());
     assert_reads(parquet(lists), wider, &["[4294967295,null]"]);
 }

@@ -38,8 +38,7 @@ fn rows_and_lines_survive_being_cut_into_blocks() {
         lines.push(line);
         for _ in 0..2 {
             let pieces = ["\"", ",", "\n", "\r\n", " ", "é", "some longer words"];
-            let value: String =
-                (0..random.usize(..40)).map(|_| pieces[random.usize(..7)]).collect();
+            let value: String = (0..random.usize(..40)).map(|_| pieces[random.usize(..7)]).collect();
             write!(text, ",\"{}\"", value.replace('"', "\"\"")).unwrap();
             line += value.matches('\n').count() as u64;
             row.push(Some(value));
@@ -57,8 +56,7 @@ fn rows_and_lines_survive_being_cut_into_blocks() {
 #[test]
 fn no_jumble_of_text_loses_count_of_its_rows() {
     let mut random = fastrand::Rng::with_seed(11);
-    let pieces =
-        ["\"", ",", ",", "\n", "\n", "\r", " ", "\\", "é", "a", "1", ".", "-", "2024-01-01"];
+    let pieces = ["\"", ",", ",", "\n", "\n", "\r", " ", "\\", "é", "a", "1", ".", "-", "2024-01-01"];
     for _ in 0..400 {
         let text: String = (0..random.usize(..40)).map(|_| pieces[random.usize(..14)]).collect();
         let files = csv(&text);

@@ -30,6 +30,7 @@ fn given(data_type: &DataType, written: &str) -> Files {
 fn numbers_get_a_type_that_holds_them_all() {
     assert_infers(',', "1|-2| 3 |NA|", Int64, "1|-2|3|∅|∅");
     assert_infers(',', "6,718|12|1,23,456", Int64, "6718|12|123456");
+    assert_infers(',', "99999|1e+05", Int64, "99999|100000");
     assert_infers(',', "1|2.75|.5", Decimal128(18, 2), "1.00|2.75|0.50");
     assert_infers(',', "(7.25)|3.10-|−1|+2", Decimal128(18, 2), "-7.25|-3.10|-1.00|2.00");
     assert_infers(',', "9223372036854775808|1", Decimal128(20, 0), "9223372036854775808|1");

@@ -7,10 +7,10 @@ use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use crate::support::Files;
 
-/// An empty sheet, a report that starts at B2, and a small table.
+/// A cover, a report that starts at B2, and a small table.
 fn report() -> Result<Files, XlsxError> {
     let mut workbook = Workbook::new();
-    workbook.add_worksheet().set_name("Cover")?;
+    workbook.add_worksheet().set_name("Cover")?.write(0, 0, "Read me")?;
     let sheet = workbook.add_worksheet().set_name("May")?;
     sheet.write(1, 1, "Monthly report")?;
     sheet.write_row(3, 1, ["zip", "amount", "day", "note"])?;
