@@ -102,8 +102,10 @@ fn first_values(grid: &Grid) -> usize {
 fn evenly_split_rows(grid: &Grid) -> usize {
     let rows: Vec<_> = grid.rows.iter().filter(|row| !grid.is_blank(row)).copied().collect();
     let width = usual_width(&rows);
-    let cuts_quotes = |row: &Row| row.has_unclosed_quote;
-    let even = rows.iter().filter(|row| row.width == width && !cuts_quotes(row)).count();
+    let usual = rows.iter().filter(|row| row.width == width && !row.has_unclosed_quote);
+    // A comma in a title or footnote has a space after it, unlike those in the rows.
+    let spaced = usual.clone().filter(|row| grid.cell(row, 1).text.starts_with(b" ")).count();
+    let even = spaced.max(usual.count() - spaced);
     let title_rows = rows.iter().take_while(|row| row.width == 1).count();
     let split_rows = rows.iter().filter(|row| row.width > 1).count();
     let is_table = title_rows == 0 || even > 1 && split_rows * 2 > rows.len() - title_rows;

@@ -4,6 +4,8 @@ use super::heading::{Content, Heading};
 use super::split::{Grid, Row};
 
 const MAX_FOOTER_ROWS: usize = 200;
+/// Old Windows programs end a file with it.
+const END_OF_FILE: char = '\x1a';
 
 /// The place in `grid.rows`, which end the file, of the footer's first row.
 pub(super) fn footer_start(grid: &Grid, heading: &Heading) -> Option<usize> {
@@ -17,7 +19,7 @@ pub(super) fn footer_start(grid: &Grid, heading: &Heading) -> Option<usize> {
         let text = first.as_str().trim();
         let (is_narrow, words) = (row.width < width, text.split_whitespace().count());
         let is_set_apart = at > 0 && grid.is_blank(&rows[at - 1]) && (is_narrow || words > 1);
-        let is_marked = is_labelled(text) || is_narrow && text.starts_with(['#', '*', '(', '©', '`']);
+        let is_marked = is_labelled(text) || is_narrow && text.starts_with(['#', '*', '(', '©', '`', END_OF_FILE]);
         let is_sentence =
             !grid.cell(row, 0).is_blank() && (heading.first_column_has_values && words > 2 || is_narrow && words > 4);
         Content::of(first) == Content::Text && (is_set_apart || is_marked || is_sentence)

@@ -176,8 +176,19 @@ impl Sample<'_> {
                 && at + 1 < self.rows.len()
                 && !self.is_mostly(at, column, |below| below == content)
         };
-        let is_label = |(_, content)| content != Content::OtherValue;
-        values().all(is_period) || values().all(is_label) && self.has_name_over_values(at)
+        let could_be_labels =
+            values().count() * 2 <= self.filled(at) || values().all(|(_, content)| content != Content::OtherValue);
+        let is_all_whole = |row| self.contents(row).all(|it| matches!(it, Content::WholeNumber | Content::Year));
+        let numbers_columns =
+            || at + 1 < self.rows.len() && self.counts_up(at) && !self.counts_up(at + 1) && !is_all_whole(at + 1);
+        values().all(is_period) || could_be_labels && self.has_name_over_values(at) || numbers_columns()
+    }
+
+    /// Whether the row, after any name in its corner, is like `0,1,2` or `2020,2021,2022`.
+    fn counts_up(&self, at: usize) -> bool {
+        let cells = self.grid.cells(&self.rows[at]).skip_while(|&it| !Content::of(it).is_value());
+        let numbers: Option<Vec<u32>> = cells.map(|cell| cell.as_str().trim().parse().ok()).collect();
+        numbers.is_some_and(|it| it.len() >= 3 && it.is_sorted_by(|a, b| b.checked_sub(*a) == Some(1)))
     }
 
     /// Whether some column has a name or a period here, and values of another kind below.

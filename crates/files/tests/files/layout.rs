@@ -58,6 +58,8 @@ fn names_are_told_from_data() {
     assert_reads("1,a\n2,b\n", "column_1|column_2", &["1|a", "2|b"]);
     assert_reads("place,2020,2021\nx,5,6\n", "place|2020|2021", &["x|5|6"]);
     assert_reads("x,2020,2021\ny,2019,2022\n", "column_1|column_2|column_3", &["x|2020|2021", "y|2019|2022"]);
+    assert_reads("k,1,2,3\na,5,4,7\n", "k|1|2|3", &["a|5|4|7"]);
+    assert_reads("1,2,3\n5,4,7\n", "column_1|column_2|column_3", &["1|2|3", "5|4|7"]);
     assert_reads(",v\n0,a\n", "column_1|v", &["0|a"]);
     assert_reads(",v\nx,a\ny,b\n", "column_1|v", &["x|a", "y|b"]);
     assert_reads("a,A, a_2 ,\n1,2,3,4\n", "a|A_3|a_2|column_4", &["1|2|3|4"]);
@@ -73,6 +75,7 @@ fn a_separator_inside_values_is_not_taken_for_the_real_one() {
     assert_reads("a;1,50\nb;2,30\n", "column_1|column_2", &["a|1.50", "b|2.30"]);
     assert_reads("1,a;b,3\n2,c;d,4\n", "column_1|column_2|column_3", &["1|a;b|3", "2|c;d|4"]);
     assert_reads("Name, Vorname;Ort\nA, B;C\nD, E;F\n", "Name, Vorname|Ort", &["A, B|C", "D, E|F"]);
+    assert_reads("Sales, May\nk;v\na;1,5\nb;2,5\n\nBy us, in June\n", "k|v", &["a|1.5", "b|2.5"]);
     assert_reads("amount\n1,50\n2,30\n", "amount", &["1.50", "2.30"]);
     assert_reads("name\nDoe, Jo\nRoe, Al\n", "name", &["Doe, Jo", "Roe, Al"]);
     assert_reads("note\nbig red\n\nsmall\n", "note", &["big red", "∅", "small"]);
