@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anabranch_model::{OrBug, Result};
 use arrow::array::{Array, BooleanArray, RecordBatch};
-use arrow::compute::filter;
+use arrow::compute::{filter, filter_record_batch};
 use arrow::datatypes::{DataType, SchemaRef};
 
 use crate::convert::{Converted, Spelling, describe};
+use crate::row_texts;
 use crate::wording::quoted;
 
 pub struct Batch {
@@ -29,6 +30,29 @@ pub struct SetAside {
     pub cells: Vec<Option<String>>,
     /// Whether it has too few fields, which `ReadOptions::fill_short_rows` would mend.
     pub is_short: bool,
+}
+
+impl Batch {
+    /// Sets aside further rows, given by their place in `rows` with a reason.
+    pub fn set_rows_aside(&mut self, reasons: BTreeMap<usize, String>) -> Result<()> {
+        if reasons.is_empty() {
+            return Ok(());
+        }
+        for (&row, reason) in &reasons {
+            let cells = row_texts(&self.rows.slice(row, 1))?.concat();
+            self.set_aside.push(SetAside { line: self.lines[row], reason: reason.clone(), cells, is_short: false });
+        }
+        self.set_aside.sort_by_key(|row| row.line);
+        self.rows = filter_record_batch(&self.rows, &all_but(&reasons, &mut self.lines)).or_bug()?;
+        Ok(())
+    }
+}
+
+/// Takes the rows out of `lines`, and returns the filter that does the same to a column.
+fn all_but<T>(rows: &BTreeMap<usize, T>, lines: &mut Vec<u64>) -> BooleanArray {
+    let kept = BooleanArray::from((0..lines.len()).map(|row| !rows.contains_key(&row)).collect::<Vec<_>>());
+    *lines = kept.values().set_indices().map(|row| lines[row]).collect();
+    kept
 }
 
 /// How one file's columns become the source's.
@@ -75,11 +99,9 @@ impl Plan {
             set_aside.push(SetAside { line: lines[row], reason, cells, is_short: false });
         }
         if !faults.is_empty() {
-            let is_kept = |row| !faults.contains_key(&row);
-            let kept = BooleanArray::from((0..lines.len()).map(is_kept).collect::<Vec<_>>());
+            let kept = all_but(&faults, &mut lines);
             let filtered = arrays.iter().map(|values| filter(values, &kept).or_bug());
             arrays = filtered.collect::<Result<_>>()?;
-            lines = kept.values().set_indices().map(|row| lines[row]).collect();
         }
         let rows = RecordBatch::try_new(self.schema.clone(), arrays).or_bug()?;
         Ok(Batch { rows, file: self.file, lines, set_aside })

@@ -30,7 +30,7 @@ impl Part {
         format!("{}, {} {line}", self.file.name, if is_text { "line" } else { "row" })
     }
 
-    fn refusal(&self, row: &SetAside) -> Error {
+    pub fn refusal(&self, row: &SetAside) -> Error {
         let remedy = match row.is_short {
             true => "Read the missing fields as NULL (--fill-short-rows)",
             false => "Correct the file",

@@ -23,5 +23,6 @@ mod write;
 
 pub use batch::{Batch, SetAside};
 pub use batches::{BadRows, Batches};
+pub use names::key as name_key;
 pub use source::{ColumnTypes, Source};
-pub use write::{Export, Exported, RejectsFile, RowWriter, cell_texts};
+pub use write::{Export, RejectsFile, RowWriter, cell_texts, row_texts};

@@ -71,7 +71,7 @@ impl<'a> TableColumns<'a> {
 }
 
 /// What two spellings of one name have in common.
-pub(crate) fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     tidy(name).to_lowercase()
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anabranch_model::{Error, FileLayout, Job, Result};
+use anabranch_model::{Error, FileLayout, Job, OrBug, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, FieldRef, Schema, TimeUnit};
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
@@ -19,7 +19,7 @@ use crate::convert::cast_exactly;
 use crate::input::{InputFile, unreadable};
 use crate::parallel::map_ahead;
 use crate::survey::{BatchStream, Contents, FoundColumn, Reader, Request, Survey, despite_panic};
-use crate::{cell_texts, limits};
+use crate::{limits, row_texts};
 
 const BATCH_ROWS: i64 = 16_384;
 const BATCH_BYTES: i64 = 8 << 20;
@@ -170,10 +170,8 @@ impl Reader for ParquetFile {
 fn convert(batch: &RecordBatch, first_row: u64, plan: &Plan) -> Result<Batch> {
     let columns = plan.columns().map(|(at, to, spelling)| cast_exactly(batch.column(at), to, spelling));
     let rows = (first_row..).take(batch.num_rows()).collect();
-    plan.assemble(columns, rows, |row| {
-        let cell = |&at: &usize| Ok(cell_texts(&batch.column(at).slice(row, 1))?.pop().flatten());
-        plan.positions.iter().map(cell).collect()
-    })
+    let written = batch.project(&plan.positions).or_bug()?;
+    plan.assemble(columns, rows, |row| Ok(row_texts(&written.slice(row, 1))?.concat()))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {

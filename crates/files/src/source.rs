@@ -1,20 +1,20 @@
 //! Some files, inspected whole and ready to be read as one table.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anabranch_model::{Ambiguity, Error, FileLayout, Job, Page, Question, ReadOptions, Result};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
-use crate::batch::Plan;
+use crate::batch::{Plan, SetAside};
 use crate::batches::{BadRows, Batches, Part};
-use crate::cell_texts;
 use crate::convert::{Spelling, storable_type};
 use crate::infer::{Inference, TextColumn, infer};
 use crate::input::{self, InputFile};
 use crate::names::{key, table_name};
+use crate::row_texts;
 use crate::survey::{Contents, FoundColumn, Request, Survey};
 use crate::wording::{listed, quoted};
 
@@ -63,6 +63,13 @@ impl Source {
         let implies_point = surveys.iter().all(|survey| survey.implies_decimal_point);
         let inference = choose_types(&columns, &request, implies_point)?;
         notes.extend(inference.notes);
+        let is_unused = |name: &&String| {
+            !columns.iter().any(|it| key(&it.name) == key(name) && request.table.field(&it.name).is_none())
+        };
+        let unused: Vec<_> = types.chosen.iter().map(|(name, _)| name).filter(is_unused).collect();
+        if !unused.is_empty() {
+            notes.push(format!("The type chosen for {} is not used: it is no new column.", listed(&unused)));
+        }
 
         let (data_types, spellings): (Vec<_>, Vec<_>) = inference.columns.into_iter().unzip();
         let names: Vec<_> = columns.into_iter().map(|column| column.name).collect();
@@ -107,12 +114,7 @@ impl Source {
         // The look is bounded, in case nearly every row is set aside.
         for batch in Batches::new(&self.parts, BadRows::SetAside, &Job::default()).take(limit) {
             let batch = batch?.rows;
-            let batch = batch.slice(0, batch.num_rows().min(limit - rows.len()));
-            let start = rows.len();
-            rows.resize(start + batch.num_rows(), Vec::new());
-            for column in batch.columns() {
-                rows[start..].iter_mut().zip(cell_texts(column)?).for_each(|(row, it)| row.push(it));
-            }
+            rows.extend(row_texts(&batch.slice(0, batch.num_rows().min(limit - rows.len())))?);
             if rows.len() == limit {
                 break;
             }
@@ -123,6 +125,16 @@ impl Source {
     /// "orders.csv, line 12", for a `Batch`'s file and one of its lines.
     pub fn place(&self, file: usize, line: u64) -> String {
         self.parts[file].place(line)
+    }
+
+    /// The error with which `BadRows::Stop` stops at this row.
+    pub fn refusal(&self, file: usize, row: &SetAside) -> Error {
+        self.parts[file].refusal(row)
+    }
+
+    pub fn reads(&self, path: &Path) -> bool {
+        let real = path.canonicalize().ok();
+        real.is_some() && self.parts.iter().any(|part| part.file.path.canonicalize().ok() == real)
     }
 }
 

@@ -62,6 +62,17 @@ wire! {
         pub extra_columns: Vec<String>,
         /// A table name made from the file's.
         pub suggested_name: String,
+        /// How a file with these columns was last imported, if one was.
+        #[serde(default)]
+        #[ts(optional = nullable)]
+        pub remembered: Option<RememberedImport>,
+    }
+
+    pub struct RememberedImport {
+        pub target: ImportTarget,
+        pub mode: ImportMode,
+        pub read: ReadOptions,
+        pub extra_columns: ExtraColumns,
     }
 
     /// What was detected, or given.
@@ -101,7 +112,23 @@ wire! {
         pub key: Vec<String>,
         /// The partition columns of a new table.
         pub partition_by: Vec<String>,
+        #[serde(default)]
+        #[ts(as = "Option<ExtraColumns>", optional)]
+        pub extra_columns: ExtraColumns,
+        /// A CSV file for rows with a bad value or a repeated key. With none, such a row is an error.
+        #[serde(default)]
+        #[ts(optional = nullable)]
+        pub rejects: Option<String>,
         pub write: WriteOptions,
+    }
+
+    /// What becomes of the file's columns that the table lacks.
+    #[derive(Copy, Default, Eq)]
+    pub enum ExtraColumns {
+        #[default]
+        Refuse,
+        Add,
+        Skip,
     }
 
     #[derive(Copy, Default, Eq)]
@@ -113,5 +140,21 @@ wire! {
         Overwrite,
         /// Add new keys and replace existing ones.
         Upsert,
+    }
+
+    pub struct ExportRows {
+        /// Of a `RowSet`.
+        pub id: u32,
+        /// Its suffix chooses the format: `.csv`, `.parquet` or `.xlsx`.
+        pub path: String,
+        /// For programs: CSV that imports to the same values, with no cell guarded.
+        pub exact: bool,
+    }
+
+    #[derive(Copy, Eq)]
+    pub struct Exported {
+        pub rows: u64,
+        /// Cells marked as text, which a spreadsheet would otherwise take for formulas.
+        pub guarded_cells: u64,
     }
 }

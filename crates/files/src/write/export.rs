@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
-use anabranch_model::{Error, Result};
+use anabranch_model::{Error, Exported, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use parquet::arrow::ArrowWriter;
@@ -30,13 +30,6 @@ enum Writer {
     Csv(RowWriter<File>),
     Parquet(Box<ArrowWriter<File>>),
     Xlsx(Box<SheetWriter>, File),
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Exported {
-    pub rows: u64,
-    /// Cells marked as text, which a spreadsheet would otherwise take for formulas.
-    pub guarded_cells: u64,
 }
 
 impl Export {

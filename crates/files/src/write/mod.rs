@@ -8,9 +8,9 @@ mod stream;
 mod text;
 mod xlsx;
 
-pub use export::{Export, Exported};
+pub use export::Export;
 pub use rejects::RejectsFile;
 pub use stream::RowWriter;
 pub(crate) use stream::push_quoted;
-pub use text::cell_texts;
 pub(crate) use text::ticks_per_second;
+pub use text::{cell_texts, row_texts};

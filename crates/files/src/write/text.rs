@@ -22,6 +22,15 @@ pub fn cell_texts(column: &dyn Array) -> Result<Vec<Option<String>>> {
     (0..column.len()).map(cell).collect()
 }
 
+/// As `cell_texts`, row by row.
+pub fn row_texts(batch: &RecordBatch) -> Result<Vec<Vec<Option<String>>>> {
+    let mut rows = vec![Vec::with_capacity(batch.num_columns()); batch.num_rows()];
+    for column in batch.columns() {
+        rows.iter_mut().zip(cell_texts(column)?).for_each(|(row, text)| row.push(text));
+    }
+    Ok(rows)
+}
+
 type Print<'a> = Box<dyn Fn(usize, &mut String) -> Result<()> + 'a>;
 
 /// Prints the values of one column.

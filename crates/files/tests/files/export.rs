@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use anabranch_files::{Export, Exported, RowWriter, cell_texts};
+use anabranch_files::{Export, RowWriter, cell_texts};
+use anabranch_model::Exported;
 use arrow::array::*;
 use arrow::datatypes::{DataType, Field, Float64Type, Int8Type};
 

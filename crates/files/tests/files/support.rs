@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anabranch_files::{BadRows, Batch, ColumnTypes, Export, Exported, Source, cell_texts};
-use anabranch_model::{Job, ReadOptions, Result};
+use anabranch_files::{BadRows, Batch, ColumnTypes, Export, Source, row_texts};
+use anabranch_model::{Exported, Job, ReadOptions, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, Field, Schema};
 use tempfile::TempDir;
@@ -107,6 +107,5 @@ impl Files {
 }
 
 pub fn cells_of(batch: &RecordBatch) -> Vec<Vec<Option<String>>> {
-    let columns: Vec<_> = batch.columns().iter().map(|it| cell_texts(it).unwrap()).collect();
-    (0..batch.num_rows()).map(|row| columns.iter().map(|it| it[row].clone()).collect()).collect()
+    row_texts(batch).unwrap()
 }
