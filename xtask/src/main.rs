@@ -1,1 +1,82 @@
-fn main() { std::fs::write("ui/src/backend/model.ts", anabranch_model::typescript()).unwrap(); }
+//! `cargo xtask`: sets the machine up, then builds, runs or tests Anabranch.
+
+mod setup;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use xshell::{Cmd, Shell, cmd};
+
+const BINDINGS: &str = "ui/src/backend/model.ts";
+const USAGE: &str = "usage: cargo xtask run [--release] [WAREHOUSE] | test | bindings";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let shell = Shell::new()?;
+    shell.change_dir(
+        cmd!(shell, "cargo locate-project --workspace --message-format plain").read()?.trim_end_matches("Cargo.toml"),
+    );
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["run", "--release", warehouse @ ..] => run(&shell, true, warehouse),
+        ["run", warehouse @ ..] => run(&shell, false, warehouse),
+        ["test"] => test(&shell),
+        ["bindings"] => Ok(shell.write_file(BINDINGS, anabranch_model::typescript())?),
+        _ => bail!(USAGE),
+    }
+}
+
+fn run(shell: &Shell, release: bool, warehouse: &[&str]) -> Result<()> {
+    let warehouse = warehouse.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+    setup::system_packages(shell, setup::TO_BUILD)?;
+    build_page(shell)?;
+    cargo(shell).args(["build", "--workspace", "--locked"]).args(release.then_some("--release")).run()?;
+    let desktop = program(shell, if release { "release" } else { "debug" }, "anabranch-desktop");
+    Ok(cmd!(shell, "{desktop} {warehouse...}").run()?)
+}
+
+fn test(shell: &Shell) -> Result<()> {
+    setup::system_packages(shell, &[setup::TO_BUILD, setup::TO_TEST].concat())?;
+    setup::rust_components(shell)?;
+    let python = setup::python(shell, &target_directory(shell).join("python"))?;
+    ensure!(
+        shell.read_file(BINDINGS)? == anabranch_model::typescript(),
+        "{BINDINGS} is out of date: run `cargo xtask bindings`"
+    );
+    build_page(shell)?;
+    for script in ["lint", "typecheck", "test"] {
+        cmd!(shell, "npm --prefix ui run {script}").run()?;
+    }
+
+    // Always the whole workspace: any other selection resolves other features, and rebuilds the dependencies.
+    cargo(shell).args(["fmt", "--all", "--check"]).run()?;
+    cargo(shell).args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]).run()?;
+    cargo(shell).args(["build", "--workspace", "--all-targets", "--locked"]).run()?;
+    cargo(shell).args(["test", "--workspace", "--locked"]).run()?;
+
+    shell.set_var("ANABRANCH", program(shell, "debug", "anabranch"));
+    shell.set_var("ANABRANCH_DESKTOP", program(shell, "debug", "anabranch-desktop"));
+    cmd!(shell, "{python} -m unittest discover --start-directory tests/interop --verbose").run()?;
+    Ok(cmd!(shell, "npm --prefix ui run test:window").run()?)
+}
+
+/// The desktop program embeds it.
+fn build_page(shell: &Shell) -> Result<()> {
+    setup::npm_packages(shell, Path::new("ui"))?;
+    Ok(cmd!(shell, "npm --prefix ui run build").run()?)
+}
+
+/// Without the variables that describe this package, which make some dependencies rebuild.
+fn cargo(shell: &Shell) -> Cmd<'_> {
+    let ours = std::env::vars()
+        .map(|(name, _)| name)
+        .filter(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"));
+    ours.fold(shell.cmd("cargo"), Cmd::env_remove)
+}
+
+fn target_directory(shell: &Shell) -> PathBuf {
+    shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+fn program(shell: &Shell, profile: &str, name: &str) -> PathBuf {
+    target_directory(shell).join(profile).join(name).with_extension(std::env::consts::EXE_EXTENSION)
+}

@@ -1,0 +1,39 @@
+//! Paimon tables on storage: their versions, how rows are read, and the one path that writes.
+//! Nothing above this crate knows a warehouse path.
+
+mod alter;
+mod batches;
+mod columns;
+mod error;
+mod file_set;
+mod manifest;
+mod names;
+mod options;
+mod partition;
+mod read;
+mod refs;
+mod schema;
+mod snapshot;
+mod state;
+mod storage;
+mod system_catalog;
+mod table;
+mod types;
+mod values;
+mod warehouse;
+mod write;
+
+pub use alter::{Alteration, Place, TableDefinition};
+pub use batches::{Batches, batch_of, cores, from_batches, in_order, lazily, memory_size, prefetched};
+pub use columns::{ColumnMatch, MergedSchema};
+pub use error::Explain;
+pub use options::parse_duration;
+pub use read::{Changed, Comparison, Condition, Pages, Part};
+pub use refs::{Archive, FastForward, Lineage, MergeBase, Tag};
+pub use schema::{Engine, Schema};
+pub use snapshot::{Provenance, Snapshot};
+pub use state::State;
+pub use table::{Branch, Table};
+pub use types::{RowCodec, arrow_type, is_widening, map_type, sql_type};
+pub use warehouse::Warehouse;
+pub use write::{Overwrite, Publication, RowChanges, Transaction};

@@ -34,6 +34,9 @@ macro_rules! commands {
             promote(Promote) -> Outcome;
             restore(Restore) -> Outcome;
             revert(Revert) -> Outcome;
+
+            list_activity(ListActivity) -> Vec<Activity>;
+            undo(UndoActivity) -> Outcome;
         }
     };
 }

@@ -26,7 +26,11 @@ wire! {
         Refused,
         /// Someone else changed what the operation relied on.
         Conflict,
+        /// Unsafe until the user confirms, with `jobStopped`, that a streaming job has stopped.
+        StreamingJob,
         Unsupported,
+        /// The statement needs more memory than it may use.
+        OutOfMemory,
         /// The disk or object store failed.
         Storage,
         /// A table's file is missing or cannot be decoded.
@@ -98,3 +102,16 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// For calls that only a bug of ours can fail.
+pub trait OrBug<T> {
+    fn or_bug(self) -> Result<T>;
+}
+
+impl<T, E: fmt::Display> OrBug<T> for std::result::Result<T, E> {
+    #[track_caller]
+    fn or_bug(self) -> Result<T> {
+        let place = std::panic::Location::caller();
+        self.map_err(|cause| Error::internal(format!("Anabranch failed at {place}: {cause}")))
+    }
+}

@@ -9,6 +9,7 @@ macro_rules! wire {
     )*};
 }
 
+mod activity;
 mod catalog;
 mod commands;
 mod error;
@@ -20,6 +21,7 @@ mod sql;
 mod typescript;
 mod write;
 
+pub use activity::*;
 pub use catalog::*;
 pub use error::*;
 pub use history::*;

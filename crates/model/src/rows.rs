@@ -39,7 +39,7 @@ wire! {
         /// One sentence each: "Added column note STRING".
         pub schema_changes: Vec<String>,
         /// The first column, `_change`, is `insert`, `delete`, or `update_before` with its
-        /// `update_after` in the next row. A table with no key has no updates.
+        /// `update_after` in the next row. The updates come first. A table with no key has none.
         pub rows: RowSet,
     }
 
@@ -48,5 +48,15 @@ wire! {
         pub inserted: u64,
         pub updated: u64,
         pub deleted: u64,
+    }
+}
+
+/// "3 inserted, 1 deleted".
+impl std::fmt::Display for RowCounts {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let parts = [(self.inserted, "inserted"), (self.updated, "updated"), (self.deleted, "deleted")];
+        let parts: Vec<_> =
+            parts.iter().filter(|(count, _)| *count > 0).map(|(count, verb)| format!("{count} {verb}")).collect();
+        if parts.is_empty() { f.write_str("no rows changed") } else { f.write_str(&parts.join(", ")) }
     }
 }

@@ -7,6 +7,10 @@ wire! {
     pub struct WriteOptions {
         pub mode: WriteMode,
         pub message: Option<String>,
+        /// The user's word that the streaming job which lately wrote this table has stopped.
+        #[serde(default)]
+        #[ts(as = "Option<bool>", optional)]
+        pub job_stopped: bool,
     }
 
     #[derive(Copy, Default, Eq)]
@@ -15,7 +19,7 @@ wire! {
         Commit,
         /// Stage changes to rows and hold them for `commit_review`. Anything else is done at once.
         Review,
-        /// Stage, report and discard. Nothing changes.
+        /// As `review`, but nothing is done at once, and the review cannot be committed.
         DryRun,
     }
 

@@ -1,0 +1,127 @@
+//! Hands files to the `paimon` crate, which decodes them, applies deletion vectors and brings
+//! old files' columns up to the current schema.
+
+use std::ops::Range;
+
+use anabranch_model::Result;
+use futures::StreamExt;
+use paimon::spec::{BigIntType, BinaryRow, DataField, DataType, Predicate, TinyIntType};
+use paimon::spec::{SEQUENCE_NUMBER_FIELD_ID, SEQUENCE_NUMBER_FIELD_NAME, VALUE_KIND_FIELD_ID, VALUE_KIND_FIELD_NAME};
+use paimon::{DataSplit, RowRange, TableRead};
+
+use super::Condition;
+use crate::batches::BATCH_ROWS;
+use crate::file_set::DataFile;
+use crate::{Batches, Explain, State, cores, lazily};
+
+#[derive(Clone)]
+pub(crate) struct FileRead {
+    state: State,
+    fields: Vec<DataField>,
+    conditions: Vec<Condition>,
+    rows: Option<Range<u64>>,
+    row_groups_ahead: usize,
+}
+
+impl FileRead {
+    pub fn new(state: &State, columns: &[usize]) -> Self {
+        let fields = columns.iter().map(|column| state.schema().fields()[*column].clone()).collect();
+        Self { state: state.clone(), fields, conditions: Vec::new(), rows: None, row_groups_ahead: cores() }
+    }
+
+    /// Adds each row's sequence number and kind as the last two columns.
+    pub fn with_system_columns(mut self) -> Self {
+        self.fields.extend(Self::system_fields());
+        self
+    }
+
+    pub fn system_fields() -> [DataField; 2] {
+        [
+            DataField::new(
+                SEQUENCE_NUMBER_FIELD_ID,
+                SEQUENCE_NUMBER_FIELD_NAME.into(),
+                DataType::BigInt(BigIntType::with_nullable(false)),
+            ),
+            DataField::new(
+                VALUE_KIND_FIELD_ID,
+                VALUE_KIND_FIELD_NAME.into(),
+                DataType::TinyInt(TinyIntType::with_nullable(false)),
+            ),
+        ]
+    }
+
+    pub fn matching(self, conditions: Vec<Condition>) -> Self {
+        Self { conditions, ..self }
+    }
+
+    /// By position in the file, before its deletion vector applies.
+    pub fn only_rows(self, rows: Range<u64>) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    /// For one of many files that are open at once.
+    pub fn without_read_ahead(self) -> Self {
+        Self { row_groups_ahead: 1, ..self }
+    }
+
+    /// The file's rows as they are stored.
+    pub fn raw(self, file: DataFile) -> Batches {
+        self.open(vec![file], true)
+    }
+
+    /// The rows of one bucket's files, combined by the table's merge engine.
+    pub fn folded(self, files: Vec<DataFile>) -> Batches {
+        self.open(files, false)
+    }
+
+    /// A split that the crate planned itself.
+    pub fn split(self, split: DataSplit) -> Batches {
+        lazily(async move { self.decode(split, Vec::new(), Vec::new()) })
+    }
+
+    fn open(self, files: Vec<DataFile>, raw: bool) -> Batches {
+        lazily(async move {
+            let schema = self.state.schema();
+            let mut conditions = self.conditions.clone();
+            conditions.retain(|condition| !schema.partition_columns().contains(&condition.column));
+            for file in &files {
+                let written = self.state.schema_of(file).await?;
+                conditions.retain(|condition| condition.stored_field(schema, &written).is_some());
+            }
+            let predicates =
+                conditions.iter().map(|condition| condition.predicates(schema)).collect::<Result<Vec<_>>>()?;
+            let bucket = &files[0].bucket;
+            let mut split = DataSplit::builder()
+                .with_snapshot(0)
+                .with_partition(BinaryRow::from_serialized_bytes(&bucket.partition.bytes).explain()?)
+                .with_bucket(bucket.number)
+                .with_bucket_path(bucket.directory())
+                .with_total_buckets(files[0].total_buckets)
+                .with_data_files(files.iter().map(|file| file.meta.as_ref().clone()).collect())
+                .with_data_deletion_files(files.iter().map(|file| file.deletions.clone()).collect())
+                .with_raw_convertible(raw)
+                .with_streaming(raw);
+            if let Some(rows) = &self.rows {
+                split = split.with_row_ranges(vec![RowRange::new(rows.start as i64, rows.end as i64 - 1)]);
+            }
+            // With this on, the crate takes files for merged already. Their vectors apply either way.
+            let options = vec![("deletion-vectors.enabled", "false".to_owned())];
+            self.decode(split.build().explain()?, predicates.concat(), options)
+        })
+    }
+
+    fn decode(self, split: DataSplit, predicates: Vec<Predicate>, mut options: Vec<(&str, String)>) -> Result<Batches> {
+        options.extend([
+            ("read.batch-size", BATCH_ROWS.to_string()),
+            ("read.parquet.row-group.parallelism", self.row_groups_ahead.to_string()),
+            ("read.parquet.row-group.max-inflight-bytes", (self.state.memory_limit() / 16).to_string()),
+        ]);
+        let table = self.state.stock_table(self.state.branch().table().file_io().clone(), &options)?;
+        let place = match split.data_files() {
+            [file] => split.data_file_path(file),
+            _ => format!("a file in {}", split.bucket_path()),
+        };
+        let batches = TableRead::new(&table, self.fields, predicates).to_arrow(&[split]).reading(&place)?;
+        Ok(batches.map(move |batch| batch.reading(&place)).boxed())
+    }
+}

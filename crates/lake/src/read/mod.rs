@@ -1,0 +1,16 @@
+//! Reading a version's rows. We choose and merge the files; the `paimon` crate decodes each one.
+
+mod changed;
+mod condition;
+mod file;
+mod merge;
+mod pages;
+mod part;
+mod plan;
+
+pub use changed::Changed;
+pub use condition::{Comparison, Condition};
+pub(crate) use file::FileRead;
+pub(crate) use merge::{Merge, Precedence, is_retraction};
+pub use pages::Pages;
+pub use part::Part;

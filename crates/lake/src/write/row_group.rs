@@ -1,0 +1,209 @@
+//! Parquet as Java Paimon lays it out: one row group at a time, and a finished file's statistics.
+
+use std::sync::Arc;
+
+use anabranch_model::{OrBug, Result};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use arrow::compute::cast;
+use arrow::datatypes::{DataType as ArrowType, Float32Type, Float64Type, Int8Type, Int64Type, SchemaRef, TimeUnit};
+use paimon::spec::{BinaryRow, DataField, DataType};
+use parquet::arrow::arrow_reader::statistics::StatisticsConverter;
+use parquet::arrow::arrow_writer::{
+    ArrowColumnChunk, ArrowRowGroupWriterFactory, ArrowWriter, ArrowWriterOptions, compute_leaves,
+};
+use parquet::basic::{Compression, ZstdLevel};
+use parquet::file::metadata::ParquetMetaData;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::ColumnPath;
+
+use crate::read::{FileRead, is_retraction};
+use crate::types::map_type;
+use crate::values::{Summary, datums};
+use crate::{Explain, Schema};
+
+/// Java numbers a `_KEY_` column from here.
+const KEY_FIELD_ID_START: i32 = i32::MAX / 2;
+/// A column with more distinct values than fit in this gains little from a dictionary.
+const DICTIONARY_BYTES: usize = 128 << 10;
+
+/// Takes batches of the table's columns, followed in a keyed table by sequence number and kind.
+pub(super) struct Encoder {
+    schema: Schema,
+    stored: SchemaRef,
+    /// For each stored column, its place in the batches.
+    sources: Vec<usize>,
+    properties: WriterProperties,
+    columns: ArrowRowGroupWriterFactory,
+}
+
+pub(super) struct RowGroup {
+    pub chunks: Vec<ArrowColumnChunk>,
+    pub facts: Facts,
+}
+
+/// What a manifest needs to know and Parquet's footer does not tell.
+#[derive(Default)]
+pub(super) struct Facts {
+    pub keys: Option<(Vec<u8>, Vec<u8>)>,
+    pub sequence_numbers: Option<(i64, i64)>,
+    pub retractions: i64,
+    /// Java takes NaN for the greatest number, and Parquet leaves it out of the maximum.
+    pub columns_with_nan: Vec<usize>,
+}
+
+impl Encoder {
+    pub fn new(schema: &Schema) -> Result<Self> {
+        let width = schema.fields().len();
+        let mut layout: Vec<(DataField, usize)> = Vec::new();
+        if schema.is_keyed() {
+            for column in schema.sort_columns().into_iter().filter(|_| !schema.flag("data-file.thin-mode")) {
+                let field = schema.fields()[column].clone();
+                let (name, id) = (format!("_KEY_{}", field.name()), field.id() + KEY_FIELD_ID_START);
+                layout.push((field.with_name(name).with_id(id), column));
+            }
+            layout.extend(FileRead::system_fields().into_iter().zip(width..));
+        }
+        layout.extend(schema.fields().iter().cloned().zip(0..));
+        let (fields, sources): (Vec<_>, Vec<_>) = layout.into_iter().unzip();
+        let logical = paimon::arrow::build_target_arrow_schema(&fields).explain()?;
+        let stored = logical
+            .fields()
+            .iter()
+            .map(|field| field.as_ref().clone().with_data_type(without_seconds(field.data_type())));
+        let stored = Arc::new(arrow::datatypes::Schema::new(stored.collect::<Vec<_>>()));
+        let properties = WriterProperties::builder()
+            .set_compression(compression(schema))
+            .set_dictionary_page_size_limit(DICTIONARY_BYTES)
+            .set_column_dictionary_enabled(ColumnPath::from(paimon::spec::SEQUENCE_NUMBER_FIELD_NAME), false)
+            .set_write_batch_size(4096)
+            .set_coerce_types(true)
+            .build();
+        let columns = open(&stored, &properties)?.1;
+        Ok(Self { schema: schema.clone(), stored, sources, properties, columns })
+    }
+
+    pub fn new_file(&self) -> Result<SerializedFileWriter<Vec<u8>>> {
+        Ok(open(&self.stored, &self.properties)?.0)
+    }
+
+    pub fn encode(&self, batches: &[RecordBatch]) -> Result<RowGroup> {
+        let mut writers = self.columns.create_column_writers(0).or_bug()?.into_iter();
+        let mut chunks = Vec::new();
+        // Column by column, so that one encoder's dictionary and buffers stay in cache.
+        for (field, source) in self.stored.fields().iter().zip(&self.sources) {
+            let mut leaves = Vec::new();
+            for batch in batches {
+                let column = cast(batch.column(*source), field.data_type()).or_bug()?;
+                for (index, leaf) in compute_leaves(field, &column).or_bug()?.iter().enumerate() {
+                    if index == leaves.len() {
+                        leaves.extend(writers.next());
+                    }
+                    leaves[index].write(leaf).or_bug()?;
+                }
+            }
+            for leaf in leaves {
+                chunks.push(leaf.close().or_bug()?);
+            }
+        }
+        let facts =
+            batches.iter().try_fold(Facts::default(), |facts, batch| self.facts(batch).map(|more| facts.and(more)))?;
+        Ok(RowGroup { chunks, facts })
+    }
+
+    /// One for each of the table's columns.
+    pub fn summaries(&self, footer: &ParquetMetaData, facts: &Facts) -> Result<Vec<Summary>> {
+        let summarise = |(column, field): (usize, &DataField)| {
+            let arrow_type = self.schema.arrow().field(column).data_type();
+            if arrow_type.is_nested() {
+                return Ok(Summary::default());
+            }
+            let statistics =
+                StatisticsConverter::try_new(field.name(), &self.stored, footer.file_metadata().schema_descr())
+                    .or_bug()?;
+            let nulls = statistics.row_group_null_counts(footer.row_groups()).or_bug()?.iter().sum::<Option<u64>>();
+            let mut bounds = Vec::new();
+            if !matches!(field.data_type(), DataType::Binary(_) | DataType::VarBinary(_))
+                && !facts.columns_with_nan.contains(&column)
+            {
+                for values in
+                    [statistics.row_group_mins(footer.row_groups()), statistics.row_group_maxes(footer.row_groups())]
+                {
+                    bounds.extend(
+                        datums(&cast(&values.or_bug()?, arrow_type).or_bug()?, field.data_type())?
+                            .into_iter()
+                            .flatten(),
+                    );
+                }
+            }
+            Ok(Summary::spanning(bounds, nulls.map(|nulls| nulls as i64)))
+        };
+        self.schema.fields().iter().enumerate().map(summarise).collect()
+    }
+
+    fn facts(&self, batch: &RecordBatch) -> Result<Facts> {
+        let columns_with_nan = (0..batch.num_columns()).filter(|column| has_nan(batch.column(*column))).collect();
+        if !self.schema.is_keyed() {
+            return Ok(Facts { columns_with_nan, ..Facts::default() });
+        }
+        let key = |row| BinaryRow::from_arrow(batch, row, &self.schema.sort_columns(), self.schema.fields()).explain();
+        let numbers = batch.column(batch.num_columns() - 2).as_primitive::<Int64Type>();
+        let kinds = batch.column(batch.num_columns() - 1).as_primitive::<Int8Type>();
+        Ok(Facts {
+            keys: Some((key(0)?.to_serialized_bytes(), key(batch.num_rows() - 1)?.to_serialized_bytes())),
+            sequence_numbers: arrow::compute::min(numbers).zip(arrow::compute::max(numbers)),
+            retractions: kinds.values().iter().filter(|kind| is_retraction(**kind)).count() as i64,
+            columns_with_nan,
+        })
+    }
+}
+
+impl Facts {
+    /// With the facts of the rows that follow.
+    pub fn and(mut self, later: Self) -> Self {
+        self.columns_with_nan.extend(later.columns_with_nan);
+        self.columns_with_nan.sort_unstable();
+        self.columns_with_nan.dedup();
+        let numbers = [self.sequence_numbers, later.sequence_numbers].into_iter().flatten();
+        Self {
+            keys: later.keys.map(|(first, last)| (self.keys.map_or(first, |keys| keys.0), last)),
+            sequence_numbers: numbers.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+            retractions: self.retractions + later.retractions,
+            columns_with_nan: self.columns_with_nan,
+        }
+    }
+}
+
+fn open(
+    stored: &SchemaRef,
+    properties: &WriterProperties,
+) -> Result<(SerializedFileWriter<Vec<u8>>, ArrowRowGroupWriterFactory)> {
+    let options = ArrowWriterOptions::new().with_properties(properties.clone()).with_skip_arrow_metadata(true);
+    ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options).or_bug()?.into_serialized_writer().or_bug()
+}
+
+fn compression(schema: &Schema) -> Compression {
+    let options = schema.core_options();
+    match options.file_compression().to_lowercase().as_str() {
+        "none" | "uncompressed" => Compression::UNCOMPRESSED,
+        "snappy" => Compression::SNAPPY,
+        "gzip" => Compression::GZIP(Default::default()),
+        _ => Compression::ZSTD(ZstdLevel::try_new(options.file_compression_zstd_level()).unwrap_or_default()),
+    }
+}
+
+/// Parquet has no unit coarser than milliseconds.
+fn without_seconds(data_type: &ArrowType) -> ArrowType {
+    map_type(data_type, &|inner| match inner {
+        ArrowType::Timestamp(TimeUnit::Second, zone) => ArrowType::Timestamp(TimeUnit::Millisecond, zone),
+        other => other,
+    })
+}
+
+fn has_nan(column: &ArrayRef) -> bool {
+    match column.data_type() {
+        ArrowType::Float32 => column.as_primitive::<Float32Type>().values().iter().any(|value| value.is_nan()),
+        ArrowType::Float64 => column.as_primitive::<Float64Type>().values().iter().any(|value| value.is_nan()),
+        _ => false,
+    }
+}

@@ -1,0 +1,14 @@
+//! Statements that write rows, and the loop that stages, previews and publishes any change.
+
+mod change_rows;
+mod create;
+mod filling;
+mod insert;
+mod pending;
+mod rules;
+
+pub(crate) use change_rows::ChangeRowsStatement;
+pub(crate) use create::{Compact, CreateTableStatement};
+pub use filling::Filling;
+pub(crate) use insert::{InsertStatement, TruncateStatement};
+pub use pending::{Change, Committed, Pending, Receipt, Staged, Staging};
