@@ -25,7 +25,14 @@ export type Commands = {
   promote: { request: Promote; reply: Outcome };
   restore: { request: Restore; reply: Outcome };
   revert: { request: Revert; reply: Outcome };
+  list_activity: { request: ListActivity; reply: Array<Activity> };
+  undo: { request: UndoActivity; reply: Outcome };
 };
+
+/**
+ * One operation on an open catalog. Lists have the newest first.
+ */
+export type Activity = { id: string, timeMillis: number, table: TableId | null, description: string, statement: string | null, canUndo: boolean, };
 
 export type Ambiguity = "dateOrder" | "decimalMark";
 
@@ -131,7 +138,7 @@ changedColumns: Array<string>,
 schemaChanges: Array<string>, 
 /**
  * The first column, `_change`, is `insert`, `delete`, or `update_before` with its
- * `update_after` in the next row. A table with no key has no updates.
+ * `update_after` in the next row. The updates come first. A table with no key has none.
  */
 rows: RowSet, };
 
@@ -141,7 +148,12 @@ export type DiffVersions = { table: TableId,
  */
 from: Version | null, to: Version, };
 
-export type ErrorKind = "invalid" | "notFound" | "alreadyExists" | "refused" | "conflict" | "unsupported" | "storage" | "damaged" | "cancelled" | "internal";
+export type ErrorKind = "invalid" | "notFound" | "alreadyExists" | "refused" | "conflict" | "streamingJob" | "unsupported" | "outOfMemory" | "storage" | "damaged" | "cancelled" | "internal";
+
+/**
+ * What becomes of the file's columns that the table lacks.
+ */
+export type ExtraColumns = "refuse" | "add" | "skip";
 
 export type FileInspection = { layout: FileLayout, columns: Array<Column>, firstRows: Page, rowCount: number, 
 /**
@@ -163,7 +175,11 @@ extraColumns: Array<string>,
 /**
  * A table name made from the file's.
  */
-suggestedName: string, };
+suggestedName: string, 
+/**
+ * How a file with these columns was last imported, if one was.
+ */
+remembered?: RememberedImport | null, };
 
 /**
  * What was detected, or given.
@@ -200,7 +216,11 @@ key: Array<string>,
 /**
  * The partition columns of a new table.
  */
-partitionBy: Array<string>, write: WriteOptions, };
+partitionBy: Array<string>, extraColumns?: ExtraColumns, 
+/**
+ * A CSV file for rows with a bad value or a repeated key. With none, such a row is an error.
+ */
+rejects?: string | null, write: WriteOptions, };
 
 export type ImportMode = "append" | "overwrite" | "upsert";
 
@@ -211,6 +231,8 @@ export type InspectFiles = { paths: Array<string>, read: ReadOptions,
  * An existing table, whose types then drive the parsing.
  */
 target: ImportTarget | null, };
+
+export type ListActivity = { limit: number, };
 
 export type MergeChoices = { 
 /**
@@ -281,9 +303,19 @@ headerLine: number | null, dateOrder: DateOrder | null, decimalMark: DecimalMark
 /**
  * SQL types by column name.
  */
-types: { [key in string]: string }, };
+types: { [key in string]: string }, 
+/**
+ * Read what looks like a footer, and rows of bare separators, as data.
+ */
+keepAllRows?: boolean, 
+/**
+ * Read the fields that a row lacks at its end as NULL, where it would be a bad row.
+ */
+fillShortRows?: boolean, };
 
 export type ReadRows = { id: number, offset: number, limit: number, };
+
+export type RememberedImport = { target: ImportTarget, mode: ImportMode, read: ReadOptions, extraColumns: ExtraColumns, };
 
 /**
  * One new commit that makes `branch` read as `version` did.
@@ -355,6 +387,8 @@ export type TagInfo = { name: string, branch: string,
  */
 commit: string, snapshotId: number, expiresMillis: number | null, };
 
+export type UndoActivity = { id: string, write: WriteOptions, };
+
 /**
  * One state of a table. Only a branch can be written to.
  */
@@ -362,7 +396,11 @@ export type Version = { "kind": "branch", branch: string, } | { "kind": "tag", b
 
 export type WriteMode = "commit" | "review" | "dryRun";
 
-export type WriteOptions = { mode: WriteMode, message: string | null, };
+export type WriteOptions = { mode: WriteMode, message: string | null, 
+/**
+ * The user's word that the streaming job which lately wrote this table has stopped.
+ */
+jobStopped?: boolean, };
 
 export type Written = { table: TableId, branch: string, 
 /**

@@ -1,0 +1,52 @@
+//! Running SQL.
+
+use anabranch_model::*;
+use anabranch_query::{Answer, RowStream, placed};
+
+use futures::FutureExt;
+
+use crate::App;
+
+pub enum Reply {
+    /// Not yet read, so that a result of any size can be printed or exported.
+    Rows(RowStream),
+    Outcome(Box<Outcome>),
+}
+
+impl App {
+    pub async fn split_sql(&self, request: SplitSql, _: &Job) -> Result<Vec<SqlStatement>> {
+        anabranch_query::split(&request.script)
+    }
+
+    pub async fn run_sql(&self, mut request: RunSql, job: &Job) -> Result<SqlResult> {
+        let outcome = match self.run_statement(&request.statement, &mut request.scope, &request.write, job).await? {
+            Reply::Rows(rows) => Outcome::Rows { rows: self.hold(job.cancellable(rows.hold(job)).await?) },
+            Reply::Outcome(outcome) => *outcome,
+        };
+        Ok(SqlResult { outcome, scope: request.scope })
+    }
+
+    /// `USE` and `SWITCH` change `scope`.
+    pub async fn run_statement(
+        &self,
+        statement: &SqlStatement,
+        scope: &mut SqlScope,
+        write: &WriteOptions,
+        job: &Job,
+    ) -> Result<Reply> {
+        let run = async {
+            match job.cancellable(self.session(job).answer(statement, scope)).await? {
+                Answer::Rows(rows) => Ok(Reply::Rows(rows)),
+                answer => {
+                    self.carry_out(answer, write, Some(&statement.text), job).await.map(Box::new).map(Reply::Outcome)
+                }
+            }
+        };
+        run.boxed().await.map_err(|error| placed(statement, error))
+    }
+
+    /// What `db.t` or `db.t$branch_b` names. Neither need exist.
+    pub fn table_id(&self, scope: &SqlScope, text: &str) -> Result<(TableId, Option<String>)> {
+        self.session(&Job::default()).table_id(scope, text)
+    }
+}
