@@ -2,3 +2,4 @@
 
 mod harness;
 mod sql_files;
+mod import;

@@ -2,6 +2,7 @@
 
 mod activity;
 mod catalogs;
+mod export;
 mod history;
 mod home;
 mod import;

@@ -1,5 +1,6 @@
 //! `anabranch`: reads its arguments, calls the app, and prints.
 
+mod files;
 mod history;
 mod output;
 mod sql;
@@ -40,6 +41,10 @@ struct Arguments {
 enum Command {
     /// Run SQL statements, stopping at the first error
     Sql(sql::Sql),
+    /// Bring CSV, Parquet or Excel files into a table, as one commit
+    Import(Box<files::Import>),
+    /// Write a table or a query's result to a CSV, Parquet or xlsx file
+    Export(files::Export),
     /// List a table's commits, branches and tags
     Log(history::Log),
     /// Show the rows that differ between two versions of a table
@@ -102,6 +107,8 @@ async fn run(arguments: Arguments) -> Result<()> {
     let context = Context { app: app.clone(), job, scope, output: Output::new(arguments.format) };
     let outcome = match arguments.command {
         Command::Sql(command) => command.run(context).await,
+        Command::Import(command) => command.run(context).await,
+        Command::Export(command) => command.run(context).await,
         Command::Log(command) => command.run(context).await,
         Command::Diff(command) => command.run(context).await,
         Command::Activity(command) => command.run(context).await,

@@ -22,6 +22,7 @@ macro_rules! commands {
 
             inspect_files(InspectFiles) -> FileInspection;
             import(Import) -> Outcome;
+            export_rows(ExportRows) -> Exported;
 
             commit_review(CommitReview) -> Outcome;
             discard_review(ReviewId) -> ();

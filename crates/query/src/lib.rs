@@ -15,7 +15,7 @@ mod show;
 mod syntax;
 mod write;
 
-pub use assign::{Origin, assign, column_type};
+pub use assign::{Origin, assign, column_type, default_value};
 pub use diff::RowDiff;
 pub use operation::{Done, Operation, Place, Undo};
 pub use promote::{Promote, Restore, Revert};

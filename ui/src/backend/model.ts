@@ -15,6 +15,7 @@ export type Commands = {
   run_sql: { request: RunSql; reply: SqlResult };
   inspect_files: { request: InspectFiles; reply: FileInspection };
   import: { request: Import; reply: Outcome };
+  export_rows: { request: ExportRows; reply: Exported };
   commit_review: { request: CommitReview; reply: Outcome };
   discard_review: { request: ReviewId; reply: null };
   read_history: { request: ReadHistory; reply: History };
@@ -149,6 +150,26 @@ export type DiffVersions = { table: TableId,
 from: Version | null, to: Version, };
 
 export type ErrorKind = "invalid" | "notFound" | "alreadyExists" | "refused" | "conflict" | "streamingJob" | "unsupported" | "outOfMemory" | "storage" | "damaged" | "cancelled" | "internal";
+
+export type ExportRows = { 
+/**
+ * Of a `RowSet`.
+ */
+id: number, 
+/**
+ * Its suffix chooses the format: `.csv`, `.parquet` or `.xlsx`.
+ */
+path: string, 
+/**
+ * For programs: CSV that imports to the same values, with no cell guarded.
+ */
+exact: boolean, };
+
+export type Exported = { rows: number, 
+/**
+ * Cells marked as text, which a spreadsheet would otherwise take for formulas.
+ */
+guardedCells: number, };
 
 /**
  * What becomes of the file's columns that the table lacks.

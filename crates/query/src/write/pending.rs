@@ -91,6 +91,12 @@ impl Staged {
         Self { summary, ..self }
     }
 
+    pub fn note(&mut self, note: String) {
+        if let Work::Commit(transaction) = &mut self.work {
+            transaction.notes.push(note);
+        }
+    }
+
     pub async fn diff(&mut self, session: &Session) -> Result<&RowDiff> {
         let diff = match self.diff.take() {
             Some(diff) => diff,
