@@ -51,7 +51,7 @@ test("rows that fail to open can be tried again", async () => {
 test("a commit opens read-only, and a branch can start from it", async () => {
   backend.on({ create_branch: () => null });
   showOrders({ page: "history" });
-  await click("option", "Import may.csv");
+  await click("option", /^Import may\.csv/);
   const version = { kind: "snapshot", branch: "fix", id: 3 };
   await waitFor(() =>
     expect(backend.requests("diff_versions").at(-1)).toMatchObject({ from: { branch: "main", id: 2 }, to: version }),

@@ -128,6 +128,7 @@ export class FakeBackend {
   }
 
   private invoke(name: string, invocation: Invocation): unknown {
+    if (name === "plugin:path|resolve_directory") return "/data";
     if (name === "plugin:dialog|open") return this.picked;
     const { command, request, job, progress } = invocation;
     if (name === "cancel") return this.cancellers.get(job)?.();

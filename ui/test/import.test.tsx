@@ -13,7 +13,7 @@ async function openSheet(): Promise<HTMLElement> {
   backend.picked = [FILE];
   showPage();
   await screen.findByRole("tree");
-  await click("button", "Import a file");
+  await click("button", /^Import a file/);
   return findDialog("Import june.csv");
 }
 

@@ -53,6 +53,20 @@ test("a commit that fails says why and keeps the panel open", async () => {
   expect(await within(panel).findByRole("alert")).toHaveTextContent("The disk is full.");
 });
 
+test("beside a streaming job, a write goes ahead only on the user's word that the job has stopped", async () => {
+  backend.on({
+    promote: ({ write }) =>
+      write.jobStopped
+        ? backend.staged()
+        : Promise.reject(new Failure({ kind: "streamingJob", message: "Flink wrote here a minute ago." })),
+  });
+  showOrders({ version: headOf("fix") });
+  await click("button", "Promote to main…");
+  await click("button", "The job is stopped: write anyway");
+  expect(await findDialog("Fast-forward main to fix")).toBeVisible();
+  expect(backend.requests("promote").map(({ write }) => write.jobStopped)).toEqual([undefined, true]);
+});
+
 test("a query opened from a branch runs on that branch", async () => {
   backend.on({ run_sql: ({ scope }) => ({ scope, outcome: { kind: "rows", rows: backend.rowsOf(["n"], [["1"]]) } }) });
   showOrders({ version: headOf("fix") });

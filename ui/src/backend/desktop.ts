@@ -1,9 +1,11 @@
 // What the operating system provides: file dialogs and file drops.
+import { homeDir } from "@tauri-apps/api/path";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { open } from "@tauri-apps/plugin-dialog";
 
-export function pickFolder(): Promise<string | null> {
-  return open({ title: "Open a warehouse folder", directory: true });
+export async function pickFolder(): Promise<string | null> {
+  // Left to itself GTK starts in "Recent", where it will not accept a typed path.
+  return open({ title: "Open a warehouse folder", directory: true, defaultPath: await homeDir() });
 }
 
 export function pickDataFiles(): Promise<string[] | null> {

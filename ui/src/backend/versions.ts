@@ -1,10 +1,7 @@
 // Names and constructors for tables and their versions.
-import type { TableId, Version, WriteOptions } from "./model";
+import type { TableId, Version } from "./model";
 
 export const MAIN = "main";
-
-/** Every write from the window is staged, and looked at before it is committed. */
-export const FOR_REVIEW: WriteOptions = { mode: "review", message: null };
 
 export function headOf(branch: string): Version {
   return { kind: "branch", branch };

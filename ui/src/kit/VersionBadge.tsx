@@ -18,9 +18,10 @@ export function versionTone(version: Version): string {
 }
 
 export function VersionBadge({ version }: { version: Version }): ReactNode {
+  const Icon = ICONS[version.kind];
   return (
     <span className={`badge ${versionTone(version)}`} title={describeVersion(version)}>
-      <VersionIcon version={version} />
+      <Icon role="img" aria-label={version.kind} />
       <span className="truncate">{versionName(version)}</span>
     </span>
   );

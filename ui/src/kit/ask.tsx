@@ -13,33 +13,34 @@ interface Request {
   input?: { label: string; placeholder?: string; initial?: string };
   verb: string;
   isDangerous?: boolean;
-  act: (answer: string, options: CallOptions) => Promise<void> | void;
+  act?: (answer: string, options: CallOptions) => Promise<void> | void;
 }
 
-export function ask(request: Request): void {
-  void showDialog((close) => <AskDialog {...request} close={close} />);
+/** Resolves to whether the user went ahead. */
+export function ask(request: Request): Promise<boolean> {
+  return showDialog<boolean>((close) => <AskDialog {...request} close={close} />);
 }
 
-function AskDialog(props: Request & { close: () => void }): ReactNode {
+function AskDialog(props: Request & { close: (wentAhead: boolean) => void }): ReactNode {
   const { title, explanation, input, verb, isDangerous, act, close } = props;
   const [answer, setAnswer] = useState(input?.initial ?? "");
   const task = useTask();
 
   function submit(): void {
     void task.run(title, async (options) => {
-      await act(answer.trim(), options);
-      close();
+      await act?.(answer.trim(), options);
+      close(true);
     });
   }
 
   return (
     <Dialog
       title={title}
-      onDismiss={close}
+      onDismiss={() => close(false)}
       onSubmit={submit}
       footer={
         <>
-          <Button onPress={() => close()} autoFocus={!input}>
+          <Button onPress={() => close(false)} autoFocus={!input}>
             Cancel
           </Button>
           <Button

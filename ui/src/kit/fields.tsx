@@ -52,6 +52,17 @@ export function CountField({ label, value, onChange, help }: FieldProps<number> 
   );
 }
 
+export function Checkbox({ label, value, onChange }: FieldProps<boolean>): ReactNode {
+  return (
+    <Aria.CheckboxField isSelected={value} onChange={onChange}>
+      <Aria.CheckboxButton className="checkbox">
+        <Check />
+        {label}
+      </Aria.CheckboxButton>
+    </Aria.CheckboxField>
+  );
+}
+
 /** Takes one of the suggestions or anything else. */
 export function SuggestField({ label, value, onChange, names }: FieldProps<string> & { names: string[] }): ReactNode {
   return (

@@ -43,7 +43,7 @@ export function Welcome(): ReactNode {
       </p>
       <div className="starts">
         {starts.map(({ Icon, title, detail, key, run }) => (
-          <Button key={title} className="start" aria-label={title} isDisabled={!run} onPress={run ?? undefined}>
+          <Button key={title} className="start" isDisabled={!run} onPress={run ?? undefined}>
             <Icon />
             <span className="fill">
               <strong>{title}</strong>

@@ -58,13 +58,14 @@ function TabHandle({ id, tab }: { id: number; tab: Tab }): ReactNode {
   const version = isTable ? tab.version : headOf(tab.scope.checkout?.branch ?? MAIN);
   const close = (): void => closeTabs((each) => each.id === id);
   return (
-    <Aria.Tab id={id} aria-label={title} className="tab-handle" onAuxClick={(event) => event.button === 1 && close()}>
+    <Aria.Tab id={id} className="tab-handle" onAuxClick={(event) => event.button === 1 && close()}>
       {isTable ? <Table2 /> : <SquareTerminal />}
       <span className="truncate">{title}</span>
       {(version.kind !== "branch" || version.branch !== MAIN) && <VersionBadge version={version} />}
       {/* A tab cannot hold a button, so the keyboard closes it with the shortcut. */}
       <span
         className="closer"
+        aria-hidden
         title={`Close (${shortcut("W")})`}
         onPointerDown={(event) => event.stopPropagation()}
         onClick={(event) => {

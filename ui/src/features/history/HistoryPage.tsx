@@ -3,7 +3,7 @@ import { ClockFading, GitGraph, Layers } from "lucide-react";
 import { useMemo, useState, type HTMLAttributes, type ReactNode } from "react";
 import type { History, Version } from "../../backend/model";
 import { HISTORY_STEP, useHistory } from "../../backend/queries";
-import { describeVersion, versionKey } from "../../backend/versions";
+import { versionKey } from "../../backend/versions";
 import { Button } from "../../kit/Button";
 import { formatAge, plural } from "../../kit/format";
 import { Split } from "../../kit/Split";
@@ -58,7 +58,6 @@ function Lineage({ tab, history, children }: { tab: TableTab; history: History; 
 
   const draw = (item: Item): HTMLAttributes<HTMLDivElement> => ({
     className: `entry ${item.kind === "commit" ? item.commit.kind : item.kind}`,
-    "aria-label": [entryTitle(item), ...item.labels.map(describeVersion)].join(", "),
     onDoubleClick: () => unfold(item),
     children: (
       <>

@@ -9,6 +9,7 @@ import { fileName, plural } from "../../kit/format";
 import { JobProgress, Spinner } from "../../kit/states";
 import { reveal } from "../catalog/catalogs";
 import { settle } from "../review/ReviewPanel";
+import { stage } from "../review/stage";
 import { openTable, type Place } from "../workspace/tabs";
 import { Destination } from "./Destination";
 import "./import.css";
@@ -32,7 +33,9 @@ export function ImportSheet({ paths, place, close }: { paths: string[]; place: P
   async function submit(): Promise<void> {
     const { request } = plan;
     if (!request || task.job) return;
-    const outcome = await task.run(`Importing ${files}`, (options) => call("import", request, options));
+    const outcome = await task.run(`Importing ${files}`, (options) =>
+      stage((write) => call("import", { ...request, write }, options)),
+    );
     setHidden(outcome !== undefined);
     if (!outcome) return;
     const settled = await settle(outcome, `Review the import of ${files}`);

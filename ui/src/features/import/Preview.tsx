@@ -25,7 +25,7 @@ export function Preview({ plan, importFailure }: { plan: Plan; importFailure: Er
           <FailureNote failure={failure} />
         </div>
         <Empty icon={FileX} title="Nothing to preview">
-          Nothing was written. Anabranch reads CSV, Parquet and Excel files.
+          Nothing was written. Change how the file is read or where it goes, or pick another file.
         </Empty>
       </div>
     );
@@ -87,7 +87,7 @@ function TypeMenu({ column: { name, sqlType }, plan }: { column: Column; plan: P
   const chosen = Object.hasOwn(read.types, name) ? read.types[name] : undefined;
   const choose = (type: string): void => change({ read: { ...read, types: { ...others, [name]: type } } });
   const askForType = (): void =>
-    ask({
+    void ask({
       title: `Type of ${name}`,
       explanation: "Any Paimon type, as SQL spells it. Every value in the file has to fit it exactly.",
       input: { label: "Type", initial: chosen ?? sqlType },

@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 import type { Ambiguity, DateOrder, DecimalMark, ReadOptions } from "../../backend/model";
 import { Button } from "../../kit/Button";
-import { choicesOf, CountField, Select, type Choice } from "../../kit/fields";
+import { Checkbox, choicesOf, CountField, Select, type Choice } from "../../kit/fields";
 import { DETECT_ALL, type Plan } from "./usePlan";
 
 const ENCODINGS: Choice[] = [
@@ -115,6 +115,18 @@ export function ReadSettings({ plan: { read, preview, failure, change } }: { pla
           />
         ))}
       </div>
+      <Checkbox
+        label="Keep footers and blank rows"
+        value={read.keepAllRows ?? false}
+        onChange={(keepAllRows) => set({ keepAllRows })}
+      />
+      {layout.kind === "csv" && (
+        <Checkbox
+          label="Fill short rows with NULL"
+          value={read.fillShortRows ?? false}
+          onChange={(fillShortRows) => set({ fillShortRows })}
+        />
+      )}
     </section>
   );
 }

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { call } from "../../backend/call";
 import type { FileInspection, Import, ImportMode, ReadOptions } from "../../backend/model";
 import { read } from "../../backend/queries";
-import { FOR_REVIEW, headOf, MAIN } from "../../backend/versions";
+import { headOf, MAIN } from "../../backend/versions";
 import { tableAt, versionInView, type Place } from "../workspace/tabs";
 
 export interface Choices {
@@ -36,7 +36,7 @@ export interface Plan extends Omit<Choices, "database" | "newName"> {
   isInspecting: boolean;
   failure: Error | null;
   /** Null while something is missing, unanswered or wrong. */
-  request: Import | null;
+  request: Omit<Import, "write"> | null;
 }
 
 export const DETECT_ALL: ReadOptions = {
@@ -121,6 +121,6 @@ export function usePlan(paths: string[], place: Place): Plan {
     preview,
     isInspecting: inspection.isFetching,
     failure: inspection.error ?? databaseList.error,
-    request: isReady ? { paths, read: options, target, mode, key, partitionBy, write: FOR_REVIEW } : null,
+    request: isReady ? { paths, read: options, target, mode, key, partitionBy } : null,
   };
 }

@@ -18,7 +18,7 @@ export function createBranch(
   from: Version,
   onCreated = (version: Version): void => openTable(table, { version }),
 ): void {
-  ask({
+  void ask({
     title: "New branch",
     explanation: `A branch is your own line of changes to ${tableName(table)}. It starts from ${describeVersion(from)} and copies no data. Main stays as it is until you promote the branch.`,
     input: { label: "Branch name", placeholder: "fix-prices" },
@@ -33,7 +33,7 @@ export function createBranch(
 }
 
 export function createTag(table: TableId, from: Version): void {
-  ask({
+  void ask({
     title: "New tag",
     explanation: `A tag names ${tableName(table)} as it is at ${describeVersion(from)}, and keeps that version from expiring.`,
     input: { label: "Tag name", placeholder: "end-of-april" },
@@ -47,7 +47,7 @@ export function createTag(table: TableId, from: Version): void {
 }
 
 export function dropBranch(table: TableId, { name, ahead }: BranchInfo): void {
-  ask({
+  void ask({
     title: `Drop branch ${name}`,
     explanation:
       ahead > 0
@@ -65,7 +65,7 @@ export function dropBranch(table: TableId, { name, ahead }: BranchInfo): void {
 }
 
 export function deleteTag(table: TableId, tag: TagInfo): void {
-  ask({
+  void ask({
     title: `Delete tag ${tag.name}`,
     explanation: `No rows change. Snapshot #${tag.snapshotId} loses this name, and the tag no longer keeps it from expiring.`,
     verb: "Delete tag",

@@ -1,7 +1,7 @@
 // Stages a promotion, restore or revert, and deals with a refusal or conflicts on the way to its review.
 import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { releaseRows, type CallOptions } from "../../backend/call";
-import type { MergeChoices, Outcome, Promotion, RowSet, TableId } from "../../backend/model";
+import type { MergeChoices, Outcome, Promotion, RowSet, TableId, WriteOptions } from "../../backend/model";
 import { useTableInfo } from "../../backend/queries";
 import { useTask } from "../../backend/tasks";
 import { headOf, tableName } from "../../backend/versions";
@@ -11,14 +11,15 @@ import { choicesOf, MultiSelect, Radios } from "../../kit/fields";
 import { FailureNote, JobProgress, Note } from "../../kit/states";
 import { Conflicts, isResolved, NO_CHOICES, type Sides } from "./Conflicts";
 import { settle } from "./ReviewPanel";
+import { stage } from "./stage";
 
 export interface Proposal {
   table: TableId;
   title: string;
   sides: Sides;
-  /** Only a promotion has methods to choose from; the others ignore the one that `stage` is given. */
+  /** Only a promotion has methods to choose from. */
   methodTitles?: Record<Promotion["kind"], string>;
-  stage: (method: Promotion, options: CallOptions) => Promise<Outcome>;
+  send: (write: WriteOptions, options: CallOptions, method: Promotion) => Promise<Outcome>;
 }
 
 type Fallback = "merge" | "replace";
@@ -35,7 +36,9 @@ export function ProposalDialog({ proposal, close }: { proposal: Proposal; close:
 
   async function attempt(method: Promotion): Promise<void> {
     setTried(method.kind);
-    const outcome = await task.run("Working out the changes", (options) => proposal.stage(method, options));
+    const outcome = await task.run("Working out the changes", (options) =>
+      stage((write) => proposal.send(write, options, method)),
+    );
     if (!outcome) return;
     setInReview(outcome.kind === "staged");
     const settled = await settle(outcome, methodTitles?.[method.kind] ?? title);

@@ -1,7 +1,7 @@
 // Writes that are worked out from history: promote, restore and revert.
 import { call } from "../../backend/call";
 import type { TableId, Version } from "../../backend/model";
-import { describeVersion, FOR_REVIEW } from "../../backend/versions";
+import { describeVersion } from "../../backend/versions";
 import { showDialog } from "../../kit/Dialog";
 import { ProposalDialog, type Proposal } from "./ProposalDialog";
 
@@ -19,7 +19,7 @@ export function promote(table: TableId, source: string, target: string): void {
       merge: `Merge ${source} into ${target}`,
       replace: `Replace ${target} with ${source}`,
     },
-    stage: (method, options) => call("promote", { table, source, target, method, write: FOR_REVIEW }, options),
+    send: (write, options, method) => call("promote", { table, source, target, method, write }, options),
   });
 }
 
@@ -28,7 +28,7 @@ export function restore(table: TableId, branch: string, version: Version): void 
     table,
     title: `Restore ${branch} to ${describeVersion(version)}`,
     sides: { source: describeVersion(version), target: branch },
-    stage: (_, options) => call("restore", { table, branch, version, write: FOR_REVIEW }, options),
+    send: (write, options) => call("restore", { table, branch, version, write }, options),
   });
 }
 
@@ -37,6 +37,6 @@ export function revert(table: TableId, branch: string, snapshotId: number): void
     table,
     title: `Revert #${snapshotId} on ${branch}`,
     sides: { source: `before #${snapshotId}`, target: branch },
-    stage: (_, options) => call("revert", { table, branch, snapshotId, write: FOR_REVIEW }, options),
+    send: (write, options) => call("revert", { table, branch, snapshotId, write }, options),
   });
 }

@@ -3,8 +3,8 @@ import { useEffect, useRef, useState } from "react";
 import { call, Failure, releaseRows } from "../../backend/call";
 import type { SqlStatement } from "../../backend/model";
 import { useTask, type Job } from "../../backend/tasks";
-import { FOR_REVIEW } from "../../backend/versions";
 import { settle, type Settled } from "../review/ReviewPanel";
+import { stage } from "../review/stage";
 import { updateTab, type QueryTab } from "../workspace/tabs";
 
 export interface Step {
@@ -42,7 +42,7 @@ export function useScript(tab: QueryTab): Script {
     for (const [index, statement] of statements.entries()) {
       const started = performance.now();
       const reply = await task.run(title, (options) =>
-        call("run_sql", { statement, scope, write: FOR_REVIEW }, options).catch((thrown) => {
+        stage((write) => call("run_sql", { statement, scope, write }, options)).catch((thrown) => {
           throw locate(Failure.from(thrown), statement, statements.length);
         }),
       );

@@ -1,16 +1,17 @@
 // A grid over any number of rows and columns, which draws and reads only those in view.
-import { useId, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useId, useRef, type KeyboardEvent, type ReactNode } from "react";
 import type { Column } from "../../backend/model";
 import { Button } from "../Button";
 import { formatCount, plural } from "../format";
 import { FailureNote } from "../states";
 import { CellText, ColumnHeader, RowHeader } from "./cells";
-import { columnEdges, columnsInView, fitWidths, gutterWidth, HEADER_HEIGHT, LEAST_WIDTH, ROW_HEIGHT } from "./geometry";
+import { columnEdges, columnsInView, gutterWidth, HEADER_HEIGHT, LEAST_WIDTH, ROW_HEIGHT } from "./geometry";
 import "./grid.css";
 import { boundsOf, type Selection } from "./selection";
 import { isChanged, useRowsAround, type Row, type RowSource } from "./source";
 import { useSelection } from "./useSelection";
 import { useViewport } from "./useViewport";
+import { useWidths } from "./useWidths";
 
 interface Props {
   label: string;
@@ -112,7 +113,7 @@ export function Grid({ label, source, keyColumns = [], typeControl, summary, emp
             <div role="rowgroup" onPointerDown={handlers.onPointerDown} onPointerMove={handlers.onPointerMove}>
               {rows.map((row, slot) => (
                 <div
-                  key={slot}
+                  key={top + slot}
                   role="row"
                   aria-rowindex={top + slot + 2}
                   className="grid-row"
@@ -136,24 +137,6 @@ export function Grid({ label, source, keyColumns = [], typeControl, summary, emp
       </div>
     </div>
   );
-}
-
-interface Widths {
-  widths: number[];
-  resize: (column: number, width: number | undefined) => void;
-}
-
-/** Columns fit the first rows that arrive, then hold still unless the user resizes them. */
-function useWidths({ key, columns }: RowSource, rows: (Row | undefined)[]): Widths {
-  const [sample, setSample] = useState({ of: "", rows: [] as Row[] });
-  const [resized, setResized] = useState(new Map<string, number | undefined>());
-  const sourceKey = JSON.stringify(key);
-  if (sample.of !== sourceKey && rows[0]) setSample({ of: sourceKey, rows: rows.filter((row) => row !== undefined) });
-  const fitted = useMemo(() => fitWidths(columns, sample.rows), [columns, sample]);
-  return {
-    widths: columns.map(({ name }, index) => resized.get(name) ?? fitted[index]!),
-    resize: (index, width) => setResized(new Map(resized).set(columns[index]!.name, width)),
-  };
 }
 
 function SelectionSummary(props: { selection: Selection; columns: Column[]; row: Row | undefined }): ReactNode {

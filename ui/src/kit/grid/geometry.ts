@@ -9,8 +9,8 @@ export const LEAST_WIDTH = 48;
 
 /** Browsers cannot lay out an element much taller, so past this one pixel stands for several rows. */
 const MOST_SCROLL = 8_000_000;
-const CHARACTER_WIDTH = 7.6;
-const PADDING = 26;
+const CHARACTER_WIDTH = 8;
+const PADDING = 24;
 
 export interface RowWindow {
   /** Rows that fit whole. */
