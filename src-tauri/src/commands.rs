@@ -1,0 +1,71 @@
+//! The two things that the page can ask for: run a command, and cancel one that is running.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anabranch_app::App;
+use anabranch_model::{Error, Job, Progress, Result};
+use serde_json::Value;
+use tauri::State;
+use tauri::ipc::Channel;
+
+#[tauri::command]
+pub async fn call(
+    app: State<'_, App>,
+    jobs: State<'_, Jobs>,
+    command: String,
+    request: Value,
+    job: u32,
+    progress: Channel<Progress>,
+) -> Result<Value> {
+    let running = Job::reporting_to(move |step| {
+        if let Err(error) = progress.send(step) {
+            tracing::debug!(%error, "the page no longer listens for progress");
+        }
+    });
+    if let Some(Slot::CancelledEarly) = jobs.slots().insert(job, Slot::Running(running.clone())) {
+        running.cancel();
+    }
+    // On a task of its own, a panic becomes an answer and does not leave the page waiting for ever.
+    let app = app.inner().clone();
+    let reply = tokio::spawn(async move { app.call(&command, request, running).await }).await;
+    jobs.slots().remove(&job);
+    reply.unwrap_or_else(|panic| {
+        tracing::error!(%panic, "a command panicked");
+        Err(Error::internal(format!("Anabranch hit a bug: {panic}")))
+    })
+}
+
+#[tauri::command]
+pub async fn cancel(jobs: State<'_, Jobs>, job: u32) -> Result<()> {
+    jobs.slots().entry(job).or_insert(Slot::CancelledEarly).cancel();
+    Ok(())
+}
+
+/// By the id that the page gave each.
+#[derive(Default)]
+pub struct Jobs(Mutex<HashMap<u32, Slot>>);
+
+enum Slot {
+    Running(Job),
+    /// Commands run side by side, so a cancellation can overtake its call.
+    CancelledEarly,
+}
+
+impl Jobs {
+    pub fn cancel_all(&self) {
+        self.slots().values().for_each(Slot::cancel);
+    }
+
+    fn slots(&self) -> MutexGuard<'_, HashMap<u32, Slot>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Slot {
+    fn cancel(&self) {
+        if let Self::Running(job) = self {
+            job.cancel();
+        }
+    }
+}
