@@ -46,6 +46,8 @@ fn test(shell: &Shell) -> Result<()> {
     for script in ["lint", "typecheck", "test"] {
         cmd!(shell, "npm --prefix ui run {script}").run()?;
     }
+    setup::npm_packages(shell, Path::new("tests/window"))?;
+    cmd!(shell, "npm --prefix tests/window run lint").run()?;
 
     // Always the whole workspace: any other selection resolves other features, and rebuilds the dependencies.
     cargo(shell).args(["fmt", "--all", "--check"]).run()?;
@@ -56,7 +58,7 @@ fn test(shell: &Shell) -> Result<()> {
     shell.set_var("ANABRANCH", program(shell, "debug", "anabranch"));
     shell.set_var("ANABRANCH_DESKTOP", program(shell, "debug", "anabranch-desktop"));
     cmd!(shell, "{python} -m unittest discover --start-directory tests/interop --verbose").run()?;
-    Ok(cmd!(shell, "npm --prefix ui run test:window").run()?)
+    Ok(cmd!(shell, "npm --prefix tests/window run test:window").run()?)
 }
 
 /// The desktop program embeds it.

@@ -1,0 +1,88 @@
+// Runs the real desktop app, with a home of its own, for the tests of one file.
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import { Desktop } from "./desktop";
+import { drive } from "./driver";
+import type { Page } from "./page";
+
+export const scratch = mkdtempSync(join(tmpdir(), "anabranch-window-"));
+export const home = join(scratch, "home");
+
+export const desktop = new Desktop({
+  ...process.env,
+  ANABRANCH_HOME: home,
+  TAURI_WEBVIEW_AUTOMATION: "true",
+  GDK_BACKEND: "x11",
+  // Keeps GTK's dialogs on the test display, and out of the user's recent files and settings.
+  DBUS_SESSION_BUS_ADDRESS: "disabled:",
+  GSETTINGS_BACKEND: "memory",
+  XDG_DATA_HOME: join(scratch, "data"),
+  XDG_CONFIG_HOME: join(scratch, "config"),
+  XDG_CACHE_HOME: join(scratch, "cache"),
+  NO_AT_BRIDGE: "1",
+});
+
+export let page: Page;
+
+export async function startApp(args: string[]): Promise<void> {
+  const binary = process.env.ANABRANCH_DESKTOP;
+  if (!binary) throw new Error("Set ANABRANCH_DESKTOP to the path of the anabranch-desktop binary.");
+  // The display and the driver are in process groups of their own, which would outlive this process.
+  process.once("exit", () => desktop.stop());
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+  await desktop.start();
+  page = await drive(desktop, resolve(binary), args);
+  await page.prepare();
+}
+
+export function useApp(...args: string[]): void {
+  before(() => startApp(args));
+  after(async () => {
+    try {
+      await page?.browser.deleteSession();
+    } finally {
+      desktop.stop();
+      if (!hasFailed) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    }
+  });
+}
+
+let hasFailed = false;
+
+/** A test that builds on those before it. The first to fail leaves a screenshot, and the rest are skipped. */
+export function step(name: string, run: () => Promise<void>): void {
+  test(name, async (context) => {
+    if (hasFailed) return context.skip("an earlier step failed");
+    try {
+      await run();
+    } catch (error) {
+      hasFailed = true;
+      await page.browser.saveScreenshot(join(scratch, "failure.png"));
+      context.diagnostic(`A screenshot and the app's log are in ${scratch}`);
+      throw error;
+    }
+  });
+}
+
+export function makeFolder(name: string): string {
+  const path = join(scratch, name);
+  mkdirSync(path);
+  return path;
+}
+
+export function makeFile(name: string, content: string | Uint8Array): string {
+  const path = join(scratch, name);
+  writeFileSync(path, content);
+  return path;
+}
+
+/** Every file under a folder with its size and time, to show that nothing there was written. */
+export function filesIn(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .map((name) => ({ name, stats: statSync(join(folder, name)) }))
+    .filter(({ stats }) => stats.isFile())
+    .map(({ name, stats }) => `${name} ${stats.size} ${stats.mtimeMs}`)
+    .sort();
+}
