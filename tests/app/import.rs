@@ -57,7 +57,7 @@ fn a_new_table_is_made_in_one_commit() {
         assert_eq!(imported(&lake, request).await.summary, "table created, 2 inserted");
         assert_eq!(lake.rows("SELECT * FROM t").await, ["1 00501 1.50 2024-01-31", "2 10001 NULL 2024-02-01"]);
         let commits = lake.history("t").await.commits;
-        assert_eq!(commits.iter().map(|commit| commit.message.as_deref()).collect::<Vec<_>>(), [Some("Import 60.csv")]);
+        assert_eq!(commits.iter().map(|commit| commit.message.as_deref()).collect::<Vec<_>>(), [Some("Import 62.csv")]);
     });
 }
 
@@ -134,6 +134,7 @@ fn rows_read_are_rows_written_plus_rows_set_aside() {
         };
         let dry_run = WriteOptions { mode: WriteMode::DryRun, ..WriteOptions::default() };
         lake.app.import(Import { write: dry_run, ..request.clone() }, &lake.job).await.unwrap();
+        lake.app.close().await;
         assert!(!rejects.exists());
         assert_refused(
             &lake,
@@ -232,9 +233,9 @@ fn an_export_imports_to_the_same_rows() {
     run(async {
         let lake = Lake::new().await;
         lake.sql(
-            "CREATE TABLE t (n BIGINT, s STRING, d DECIMAL(30, 4), x DOUBLE, ts TIMESTAMP(3), l ARRAY<INT>, m MAP<STRING, INT>);
-             INSERT INTO t VALUES (9007199254740993, '=1+1', 0.0001, 0.1, '2024-05-01 12:00:00.123', [1, NULL], map('a', 1)),
-               (NULL, NULL, NULL, NULL, NULL, NULL, NULL), (1, '', 2, 3, NULL, NULL, NULL)",
+            "CREATE TABLE t (n BIGINT, s STRING, d DECIMAL(30, 4), x DOUBLE, ts TIMESTAMP(3), l ARRAY<INT>, m MAP<STRING, INT>, j VARIANT);
+             INSERT INTO t VALUES (9007199254740993, '=1+1', 0.0001, 0.1, '2024-05-01 12:00:00.123', [1, NULL], map('a', 1), '{\"k\":[1.5,null]}'),
+               (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL), (1, '', 2, 3, NULL, NULL, NULL, 'null')",
         )
         .await;
         let succeeds = |arguments: &[&str]| {
@@ -244,6 +245,7 @@ fn an_export_imports_to_the_same_rows() {
             notes
         };
         let rows = lake.rows("SELECT * FROM t").await;
+        assert!(rows[1].ends_with(r#"[1,null] {"a":1} {"k":[1.5,null]}"#), "{rows:?}");
         for (source, file) in [("db.t", "out.csv"), ("SELECT * FROM db.t", "out.parquet")] {
             succeeds(&["export", source, "--to", file, "--exact"]);
             succeeds(&["import", file, "--into", "db.t", "--mode", "overwrite"]);

@@ -10,6 +10,7 @@ use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
 
 use super::{Converted, Spelling, parse_column};
 use crate::cell_texts;
+use crate::value::variant::is_variant;
 use crate::value::{Cell, CellKind};
 
 /// The narrowest Paimon type for the values of `found`.
@@ -38,6 +39,7 @@ pub(crate) fn storable_type(found: &DataType) -> Result<DataType> {
         Timestamp(unit, zone) => Timestamp((*unit).max(TimeUnit::Millisecond), zone.as_ref().map(|_| "UTC".into())),
         Dictionary(_, values) => storable_type(values)?,
         List(item) | LargeList(item) | FixedSizeList(item, _) => List(member("element", item, true)?),
+        Struct(fields) if is_variant(fields) => paimon::arrow::variant_arrow_type(),
         Struct(fields) => {
             let members = fields.iter().map(|field| member(field.name(), field, true));
             Struct(members.collect::<Result<_>>()?)

@@ -13,13 +13,16 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Converted, Spelling, text};
-use crate::value::{Cell, CellKind};
+use crate::value::{Cell, CellKind, variant};
 
 /// The JSON of one value; `None` for NULL.
 type Json<'a> = Option<&'a str>;
 
 pub(super) fn parse_column(cells: &[Cell], to: &DataType) -> Result<Converted> {
-    let mut texts: Vec<Json> = cells.iter().map(|it| (!it.is_missing()).then(|| it.as_str())).collect();
+    // To a VARIANT, JSON's null is a value.
+    let is_variant = matches!(to, DataType::Struct(fields) if variant::is_variant(fields));
+    let is_value = |cell: &Cell| !cell.is_missing() || is_variant && cell.text == b"null";
+    let mut texts: Vec<Json> = cells.iter().map(|it| is_value(it).then(|| it.as_str())).collect();
     let mut bad_rows = Vec::new();
     let mut values = build(&texts, to);
     if values.is_none() {
@@ -42,6 +45,7 @@ fn build(texts: &[Json], to: &DataType) -> Option<ArrayRef> {
             let items = build(&items, item.data_type())?;
             Arc::new(ListArray::try_new(item.clone(), offsets, items, nulls).ok()?)
         }
+        DataType::Struct(fields) if variant::is_variant(fields) => Arc::new(variant::from_json(texts, fields, nulls)?),
         DataType::Struct(fields) => Arc::new(structs(&parse_all(texts)?, fields, nulls)?),
         DataType::Map(entry, is_sorted) => {
             let DataType::Struct(fields) = entry.data_type() else { return None };

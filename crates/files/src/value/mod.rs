@@ -2,6 +2,7 @@
 
 mod moment;
 mod number;
+pub(crate) mod variant;
 
 pub(crate) use moment::{Clock, Moment, Year};
 pub(crate) use number::{Look, Number, non_finite};

@@ -12,6 +12,8 @@ use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Offset, TimeZone};
 
+use crate::value::variant;
+
 /// Each value as the grid, the terminal and CSV show it. NULL is `None`.
 pub fn cell_texts(column: &dyn Array) -> Result<Vec<Option<String>>> {
     let printer = Printer::text(column)?;
@@ -122,6 +124,9 @@ fn json_of(column: &dyn Array) -> Result<Print<'_>> {
         DataType::FixedSizeList(_, size) => {
             let size = size.as_usize();
             lists(column.as_fixed_size_list().values(), move |row| row * size..(row + 1) * size)
+        }
+        DataType::Struct(fields) if variant::is_variant(fields) => {
+            Ok(Box::new(|row, out| variant::to_json(column.as_struct(), row).map(|json| out.push_str(&json))))
         }
         DataType::Struct(fields) => structs(fields, column.as_struct().columns()),
         DataType::Map(..) => maps(column.as_map()),

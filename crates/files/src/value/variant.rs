@@ -1,0 +1,31 @@
+//! VARIANT values, which Arrow holds as a struct of two binaries and people read as JSON.
+
+use std::sync::Arc;
+
+use anabranch_model::{Error, Result};
+use arrow::array::{ArrayRef, AsArray, BinaryArray, StructArray};
+use arrow::buffer::NullBuffer;
+use arrow::datatypes::{DataType, FieldRef, Fields};
+use paimon::variant::GenericVariant;
+
+pub(crate) fn is_variant(fields: &Fields) -> bool {
+    let part = |name| fields.find(name).map(|(_, field)| field).filter(|field| *field.data_type() == DataType::Binary);
+    fields.len() == 2 && part("value").is_some() && part("metadata").is_some_and(|field| !field.is_nullable())
+}
+
+pub(crate) fn to_json(variants: &StructArray, row: usize) -> Result<String> {
+    let part = |name: &str| variants[name].as_binary::<i32>().value(row).to_vec();
+    let json = GenericVariant::from_parts(part("value"), part("metadata")).and_then(|variant| variant.to_json());
+    json.map_err(|cause| Error::damaged(format!("A VARIANT value cannot be decoded: {cause}")))
+}
+
+/// Nothing if any text is not JSON.
+pub(crate) fn from_json(texts: &[Option<&str>], fields: &Fields, nulls: Option<NullBuffer>) -> Option<StructArray> {
+    let parse = |text: &Option<&str>| GenericVariant::parse_json(text.unwrap_or("null")).ok();
+    let variants = texts.iter().map(parse).collect::<Option<Vec<_>>>()?;
+    let part = |field: &FieldRef| {
+        let bytes = if field.name() == "value" { GenericVariant::value } else { GenericVariant::metadata };
+        Arc::new(BinaryArray::from_iter_values(variants.iter().map(bytes))) as ArrayRef
+    };
+    StructArray::try_new(fields.clone(), fields.iter().map(part).collect(), nulls).ok()
+}
