@@ -62,6 +62,16 @@ fn a_new_table_is_made_in_one_commit() {
 }
 
 #[test]
+fn imports_that_race_to_create_a_table_all_land() {
+    run(async {
+        let lake = Lake::new().await;
+        let request = of(&lake, "id\n1\n");
+        futures::future::join_all((0..4).map(|_| imported(&lake, request.clone()))).await;
+        assert_eq!(lake.rows("SELECT * FROM t").await, ["1"; 4]);
+    });
+}
+
+#[test]
 fn a_failed_import_leaves_not_even_the_table() {
     run(async {
         let lake = Lake::new().await;

@@ -25,8 +25,10 @@ impl App {
         exact: bool,
         job: &Job,
     ) -> Result<Exported> {
+        // One that begins like a query is run even if it does not parse, for the parser's own message.
+        let is_meant = text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("select"));
         let as_query = |script: &str| match anabranch_query::split(script).ok()?.as_slice() {
-            [statement] if is_query(statement) => Some(statement.clone()),
+            [statement] if is_meant || is_query(statement) => Some(statement.clone()),
             _ => None,
         };
         let query = as_query(text).or_else(|| as_query(&format!("SELECT * FROM {text}")));

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anabranch_model::{Ambiguity, Error, FileLayout, Job, Page, Question, ReadOptions, Result};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 
-use crate::batch::{Plan, SetAside};
+use crate::batch::{Batch, Plan, SetAside};
 use crate::batches::{BadRows, Batches, Part};
 use crate::convert::{Spelling, storable_type};
 use crate::infer::{Inference, TextColumn, infer};
@@ -108,18 +108,24 @@ impl Source {
         }
     }
 
-    /// The first rows as an import would write them, with a guess for any open question.
-    pub fn first_rows(&self, limit: usize) -> Result<Page> {
-        let mut rows = Vec::new();
+    /// The first rows as an import would write them, with a guess for any open question. Also
+    /// a note on the first bad row that was met, unless `notes` has one.
+    pub fn first_rows(&self, limit: usize) -> Result<(Page, Option<String>)> {
+        let (mut rows, mut bad_row) = (Vec::new(), None);
         // The look is bounded, in case nearly every row is set aside.
         for batch in Batches::new(&self.parts, BadRows::SetAside, &Job::default()).take(limit) {
-            let batch = batch?.rows;
+            let Batch { rows: batch, file, set_aside, .. } = batch?;
+            if let (None, Some(SetAside { line, reason, .. })) = (&bad_row, set_aside.first())
+                && !self.notes.iter().any(|note| note.contains(reason))
+            {
+                bad_row = Some(format!("Bad rows are not shown. The first is {}: {reason}.", self.place(file, *line)));
+            }
             rows.extend(row_texts(&batch.slice(0, batch.num_rows().min(limit - rows.len())))?);
             if rows.len() == limit {
                 break;
             }
         }
-        Ok(Page { rows })
+        Ok((Page { rows }, bad_row))
     }
 
     /// "orders.csv, line 12", for a `Batch`'s file and one of its lines.

@@ -89,6 +89,11 @@ impl ImportChange {
         let extra = quoted(&source.extra_columns);
         match self.request.extra_columns {
             _ if extra.is_empty() => {}
+            ExtraColumns::Refuse | ExtraColumns::Skip if source.extra_columns.len() == source.schema.fields().len() => {
+                return Err(Error::invalid(format!("{} has none of the file's columns: {extra}.", target.table)).hint(
+                    "Name the header's line (--header-line N). With --header-line 0, columns match by position.",
+                ));
+            }
             ExtraColumns::Refuse => {
                 let missing = if source.missing_columns.is_empty() {
                     String::new()
@@ -100,9 +105,6 @@ impl ImportChange {
                     target.table
                 ))
                 .hint("Add them to the table (--add-columns), or leave them out (--skip-extra-columns)."));
-            }
-            ExtraColumns::Skip if source.extra_columns.len() == source.schema.fields().len() => {
-                return Err(Error::invalid(format!("{} has none of the file's columns: {extra}.", target.table)));
             }
             ExtraColumns::Skip => {
                 transaction.notes.push(format!("Left out, as the table does not have them: {extra}."))

@@ -46,10 +46,13 @@ impl App {
             notes.extend(repeat_note(head, &source).await);
         }
         let previewed = source.clone();
+        let (first_rows, bad_row) =
+            tokio::task::spawn_blocking(move || previewed.first_rows(PREVIEW_ROWS)).await.or_bug()??;
+        notes.extend(bad_row);
         Ok(FileInspection {
             layout: source.layout.clone(),
             columns: source.schema.fields().iter().map(describe).collect::<Result<_>>()?,
-            first_rows: tokio::task::spawn_blocking(move || previewed.first_rows(PREVIEW_ROWS)).await.or_bug()??,
+            first_rows,
             row_count: source.row_count,
             questions: source.questions.clone(),
             notes,
@@ -62,7 +65,12 @@ impl App {
 
     pub async fn import(&self, request: Import, job: &Job) -> Result<Outcome> {
         let change = Arc::new(ImportChange::new(request));
-        let outcome = self.write(change.clone(), &change.request.write, None, job).await?;
+        let write = || self.write(change.clone(), &change.request.write, None, job);
+        let outcome = match write().await {
+            // Another writer has just created the table, so the rows go into that one.
+            Err(error) if error.kind == ErrorKind::AlreadyExists => write().await?,
+            outcome => outcome?,
+        };
         if let Some(source) = change.source().filter(|_| change.request.write.mode != WriteMode::DryRun) {
             self.remember_import(&source, &change.request);
         }

@@ -31,7 +31,11 @@ pub(super) async fn open_source(
     key: &[String],
     job: &Job,
 ) -> Result<Arc<Source>> {
-    let chosen = read.types.iter().map(|(name, text)| Ok((name.clone(), readable(&arrow_type(&parse_type(text)?)?))));
+    let chosen = read.types.iter().map(|(name, text)| {
+        let unknown =
+            |error: Error| Error { message: format!("Column '{name}': {}", error.message), position: None, ..error };
+        Ok((name.clone(), readable(&arrow_type(&parse_type(text).map_err(unknown)?)?)))
+    });
     let column = |field: &FieldRef| field.as_ref().clone().with_data_type(readable(field.data_type()));
     let types = ColumnTypes {
         table: table.map(|table| {

@@ -182,12 +182,28 @@ impl Table {
     }
 
     fn cut_footer(&self, grid: &mut Grid) -> Vec<String> {
-        let start = footer::footer_start(grid, &self.heading).filter(|_| self.has_footer);
-        let Some(start) = start else { return Vec::new() };
-        let note = left_out(grid, &grid.rows[start..], "below");
-        let last_row = grid.rows[..start].iter().rposition(|row| !grid.is_blank(row));
-        grid.rows.truncate(last_row.map_or(0, |at| at + 1));
+        if !self.has_footer {
+            return Vec::new();
+        }
+        let start = footer::footer_start(grid, &self.heading);
+        let above = &grid.rows[..start.unwrap_or(grid.rows.len())];
+        let end = above.iter().rposition(|row| !grid.is_blank(row)).map_or(0, |last| last + 1);
+        let padding = (above.len() - end) as u64;
+        let note = match start {
+            Some(start) => left_out(grid, &grid.rows[start..], "below"),
+            None if self.is_padding(grid, &above[end..]) => {
+                format!("Left out: {} at the end.", counted(padding, "empty row"))
+            }
+            None => return Vec::new(),
+        };
+        grid.rows.truncate(end);
         vec![note]
+    }
+
+    /// Several empty rows at the very end are a spreadsheet's, whatever else the file looks like.
+    fn is_padding(&self, grid: &Grid, rows: &[Row]) -> bool {
+        let is_separators = |row: &Row| row.width > 1 && grid.cells(row).all(Cell::is_null);
+        self.keeps_empty_rows && rows.len() > 1 && rows.iter().all(is_separators)
     }
 
     #[inline]

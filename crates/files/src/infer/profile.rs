@@ -265,7 +265,7 @@ impl Moments {
     #[inline(always)]
     fn observe(&mut self, cell: Cell, line: u64) -> bool {
         /// How many days nanoseconds reach from 1970, less a margin for the time of day.
-        const DAYS_OF_NANOS: i32 = 106_749;
+        const DAYS_OF_NANOS: u32 = 106_749;
         let Some(moment) = Moment::parse(cell.text) else { return false };
         let [day_first, month_first] = moment.readings;
         self.count += 1;
@@ -276,7 +276,7 @@ impl Moments {
         if moment.year == Year::TwoDigitsAtEitherEnd {
             self.year_at_either_end.note(cell, line);
         }
-        self.exceeds_nanos |= day_first.or(month_first).is_some_and(|it| it.abs() > DAYS_OF_NANOS);
+        self.exceeds_nanos |= day_first.or(month_first).is_some_and(|it| it.unsigned_abs() > DAYS_OF_NANOS);
         if let Some(clock) = moment.clock {
             self.with_clock += 1;
             self.with_zone += u64::from(clock.offset.is_some());

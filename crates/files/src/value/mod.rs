@@ -4,7 +4,7 @@ mod moment;
 mod number;
 pub(crate) mod variant;
 
-pub(crate) use moment::{Clock, Moment, Year};
+pub(crate) use moment::{Clock, DAYS_IN_400_YEARS, Moment, Year};
 pub(crate) use number::{Look, Number, non_finite};
 
 /// One field of a file, as UTF-8.

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 
 use crate::write::ticks_per_second;
 
+pub(crate) const DAYS_IN_400_YEARS: i32 = 146_097;
 const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 /// A date, perhaps with a time of day.
@@ -162,7 +163,10 @@ impl Scanner<'_> {
             let month = named.or_else(|| self.day_or_month().filter(|_| separator != b' '))?;
             self.take(&[separator]).then_some(())?;
             let year = if is_before_zero { -(first as i32) } else { first as i32 };
-            return Some(Moment::on(epoch_days(year, month, self.day_or_month()?)?, Year::Full));
+            // Tables hold years beyond chrono's range, but the calendar repeats.
+            let within_cycle = epoch_days(year.rem_euclid(400), month, self.day_or_month()?)?;
+            let days = year.div_euclid(400).checked_mul(DAYS_IN_400_YEARS)?.checked_add(within_cycle)?;
+            return Some(Moment::on(days, Year::Full));
         }
         if is_signed || first_length > 2 {
             return None;

@@ -181,7 +181,7 @@ impl Number {
         Self { digits, scale: self.scale - hidden, ..self }
     }
 
-    fn without_trailing_zeros(self) -> (u128, i32) {
+    pub fn without_trailing_zeros(self) -> (u128, i32) {
         let (mut digits, mut scale) = (self.digits, self.scale);
         while digits > 0 && digits.is_multiple_of(10) {
             (digits, scale) = (digits / 10, scale - 1);

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use anabranch_model::{Error, Result};
+use anabranch_model::{DecimalMark, Error, Result};
 use arrow::array::{ArrayRef, AsArray, BinaryArray, StructArray};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::{DataType, FieldRef, Fields};
 use paimon::variant::GenericVariant;
+
+use super::Number;
 
 pub(crate) fn is_variant(fields: &Fields) -> bool {
     let part = |name| fields.find(name).map(|(_, field)| field).filter(|field| *field.data_type() == DataType::Binary);
@@ -19,13 +21,30 @@ pub(crate) fn to_json(variants: &StructArray, row: usize) -> Result<String> {
     json.map_err(|cause| Error::damaged(format!("A VARIANT value cannot be decoded: {cause}")))
 }
 
-/// Nothing if any text is not JSON.
+/// Nothing if any text is not JSON, or has a number that would change.
 pub(crate) fn from_json(texts: &[Option<&str>], fields: &Fields, nulls: Option<NullBuffer>) -> Option<StructArray> {
-    let parse = |text: &Option<&str>| GenericVariant::parse_json(text.unwrap_or("null")).ok();
+    let parse = |text: &Option<&str>| {
+        let json = text.unwrap_or("null");
+        let variant = GenericVariant::parse_json(json).ok()?;
+        // The parser rounds a number that is too long for a decimal.
+        (numbers_in(json)? == numbers_in(&variant.to_json().ok()?)?).then_some(variant)
+    };
     let variants = texts.iter().map(parse).collect::<Option<Vec<_>>>()?;
     let part = |field: &FieldRef| {
         let bytes = if field.name() == "value" { GenericVariant::value } else { GenericVariant::metadata };
         Arc::new(BinaryArray::from_iter_values(variants.iter().map(bytes))) as ArrayRef
     };
     StructArray::try_new(fields.clone(), fields.iter().map(part).collect(), nulls).ok()
+}
+
+/// The digits and scale of each number in valid JSON, sorted, since members may be reordered.
+fn numbers_in(json: &str) -> Option<Vec<(u128, i32)>> {
+    let unescaped = json.replace(r"\\", "").replace(r#"\""#, "");
+    let outside_strings = unescaped.split('"').step_by(2);
+    let words = outside_strings.flat_map(|part| part.split(|c: char| c.is_whitespace() || "[]{},:".contains(c)));
+    let numbers = words.filter(|word| word.ends_with(|c: char| c.is_ascii_digit()));
+    let parse = |word: &str| Number::parse(word.as_bytes(), DecimalMark::Point).map(Number::without_trailing_zeros);
+    let mut numbers = numbers.map(parse).collect::<Option<Vec<_>>>()?;
+    numbers.sort_unstable();
+    Some(numbers)
 }

@@ -12,7 +12,7 @@ use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Offset, TimeZone};
 
-use crate::value::variant;
+use crate::value::{DAYS_IN_400_YEARS, variant};
 
 /// Each value as the grid, the terminal and CSV show it. NULL is `None`.
 pub fn cell_texts(column: &dyn Array) -> Result<Vec<Option<String>>> {
@@ -249,7 +249,7 @@ pub(crate) fn ticks_per_second(unit: TimeUnit) -> i64 {
 
 /// Tables hold years beyond chrono's range, so this leans on the calendar's 400-year cycle.
 fn push_date(days_since_1970: i64, out: &mut String) {
-    const DAYS_IN_CYCLE: i64 = 146_097;
+    const DAYS_IN_CYCLE: i64 = DAYS_IN_400_YEARS as i64;
     let day = days_since_1970.rem_euclid(DAYS_IN_CYCLE) as i32;
     let date = NaiveDate::from_epoch_days(day).unwrap_or_default();
     let year = i64::from(date.year()) + 400 * days_since_1970.div_euclid(DAYS_IN_CYCLE);

@@ -54,6 +54,14 @@ fn a_sparse_last_row_is_data() {
 }
 
 #[test]
+fn an_empty_row_of_an_export_is_kept_but_padding_is_not() {
+    let into_table = |text| csv(text).into_table(&[("k", DataType::Utf8), ("v", DataType::Utf8)]).rows();
+    assert_eq!(into_table("k,v\n,\na,b\n,\n"), ["∅|∅", "a|b", "∅|∅"]);
+    assert_eq!(into_table("k,v\na,b\n,\n,\n"), ["a|b"]);
+    assert_eq!(into_table("k,v\r\na,b\r\n,\r\n"), ["a|b"]);
+}
+
+#[test]
 fn names_are_told_from_data() {
     assert_reads("1,a\n2,b\n", "column_1|column_2", &["1|a", "2|b"]);
     assert_reads("place,2020,2021\nx,5,6\n", "place|2020|2021", &["x|5|6"]);

@@ -16,6 +16,10 @@ fn every_row_is_kept_or_set_aside_with_its_reason() {
     let batch = files.read(BadRows::SetAside).unwrap().remove(0);
     assert_eq!((files.open().row_count, &batch.lines[..]), (6, &[2, 4, 8][..]));
 
+    let (shown, note) = files.open().first_rows(9).unwrap();
+    assert_eq!(shown.rows, cells_of(&batch.rows));
+    assert!(note.unwrap().contains("data.csv, line 3: column 'n' holds 'x'"));
+
     let path = files.folder().join("rejects.csv");
     let mut rejects = RejectsFile::create(&path, &batch.rows.schema()).unwrap();
     batch.set_aside.iter().for_each(|row| rejects.add("data.csv", row).unwrap());

@@ -91,7 +91,7 @@ fn what_reads_two_ways_is_asked() {
     let dates = column(',', "01/01/2024|03/04/2024");
     dates.assert_refused("'03/04/2024' on line 3");
     dates.assert_refused("--date-order");
-    assert_eq!(dates.open().first_rows(5).unwrap().rows.len(), 2);
+    assert_eq!(dates.open().first_rows(5).unwrap().0.rows.len(), 2);
     let dates = dates.set(|it| it.date_order = Some(DateOrder::Mdy));
     assert_eq!(values_of(&dates), "2024-01-01|2024-03-04");
     column(',', "24-03-25|24-04-01").assert_refused("--date-order");
@@ -134,6 +134,7 @@ fn a_given_type_takes_what_it_holds_exactly() {
         (Float32, "0.1|16777216", "0.1|16777216.0"),
         (Boolean, "Y|no|1", "true|false|true"),
         (Date32, "20240131|5/19/2006 0:00:00", "2024-01-31|2006-05-19"),
+        (Timestamp(Microsecond, None), "+290000-12-30 23:00:00", "+290000-12-30 23:00:00"),
         (Utf8, "NA| 1 |", "NA| 1 |"),
     ] {
         assert_eq!(values_of(&given(&data_type, written)), read);
@@ -155,6 +156,7 @@ fn a_given_type_refuses_what_it_would_change() {
         (Timestamp(Microsecond, None), "2024-01-31 10:00+02:00"),
         (Timestamp(Nanosecond, None), "9999-12-31"),
         (Binary, "xyz"),
+        (paimon::arrow::variant_arrow_type(), "[1e400]"),
         (DataType::new_list(Int32, true), "[1.5]"),
     ] {
         given(&data_type, written).assert_refused(&format!("line 2: column 'v' holds '{written}'"));
