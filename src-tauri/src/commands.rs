@@ -36,10 +36,10 @@ pub async fn call(
     })
 }
 
+/// Runs on the main thread, because the job to be cancelled may be keeping every worker busy.
 #[tauri::command]
-pub async fn cancel(jobs: State<'_, Jobs>, job: u32) -> Result<()> {
+pub fn cancel(jobs: State<'_, Jobs>, job: u32) {
     jobs.slots().entry(job).or_insert(Slot::CancelledEarly).cancel();
-    Ok(())
 }
 
 /// By the id that the page gave each.
@@ -48,7 +48,7 @@ pub struct Jobs(Mutex<HashMap<u32, Slot>>);
 
 enum Slot {
     Running(Job),
-    /// Commands run side by side, so a cancellation can overtake its call.
+    /// A cancellation can overtake a call that is waiting for a worker.
     CancelledEarly,
 }
 

@@ -7,6 +7,7 @@ mod window;
 
 use std::error::Error;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anabranch_app::{App, Home};
 
@@ -47,5 +48,7 @@ fn run(warehouse: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let app = runtime.block_on(App::for_window(home, warehouse))?;
     let shown = window::show(app.clone(), folder);
     runtime.block_on(app.close());
+    // A query that is deep in a computation must not keep the process alive.
+    runtime.shutdown_timeout(Duration::from_secs(2));
     Ok(if shown? == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
