@@ -43,6 +43,12 @@ harmlessStep("a write to a missing branch is refused, and does not fall back to 
   await page.expectText("alert", undefined, /nowhere/);
 });
 
+harmlessStep("a write that would never end can be cancelled", async () => {
+  await runSql("INSERT INTO shop.plain SELECT 1, max(value % 7) FROM generate_series(1, 9000000000000)");
+  await page.click("button", "Cancel: Running Query 1");
+  await page.expectText("note", undefined, /Cancelled/);
+});
+
 step("a discarded write leaves no file behind", async () => {
   await runSql("DELETE FROM shop.keyed");
   await page.expectText("group", "Rows affected", /1 removed/);
@@ -63,6 +69,7 @@ harmlessStep("a file that is neither CSV nor Parquet is turned away", async () =
 
 harmlessStep("a value that does not fit its column is named with its line", async () => {
   await pickFile("Import…", makeFile("counts.csv", "id,n\n2,20\n3,many\n"));
+  await page.click("button", "Review import");
   await page.expectText("alert", undefined, /(?=.*many)(?=.*line 3)/i);
   await page.click("button", "Cancel");
 });

@@ -1,9 +1,10 @@
 // A new user's first hour in the real window: browse, import, branch, change, look back and promote.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Key } from "webdriverio";
 import { commit, createBranch, openFolder, pickFile, runSql, switchTo, write } from "./support/actions";
-import { desktop, filesIn, makeFile, makeFolder, page, step, useApp } from "./support/app";
+import { desktop, filesIn, makeFile, makeFolder, page, scratch, step, useApp } from "./support/app";
 import { eventually } from "./support/eventually";
 
 useApp();
@@ -128,7 +129,7 @@ step("once main has moved, a fast-forward is refused and nothing changes", async
 
   await page.click("tab", /^prices/);
   await page.click("button", "Promote to main…");
-  await page.expectText("alert", undefined, /main cannot be fast-forwarded\. Nothing was changed/);
+  await page.expectText("alert", undefined, /Cannot fast-forward.*'main' has moved/);
   assert.deepEqual(filesIn(warehouse), before);
 });
 
@@ -140,4 +141,38 @@ step("a merge goes through instead, once its conflict is settled", async () => {
   await commit("main", /0 added.*1 changed/);
   await switchTo("main");
   await page.expectRows(PRICES, [["1", "Apple", "1.50"], ...FIXED.slice(1)]);
+});
+
+step("a messy file is upserted with its new column added and its bad row set aside", async () => {
+  await pickFile("Import…", makeFile("vendor.csv", "id,fruit,price,origin\n4,Fig,4.50,TR\n6,Date,dear,TN\n"));
+  await page.click("radio", "Upsert");
+  await page.click("radio", "Add to the table");
+  await page.click("checkbox", /^Set bad rows aside/);
+  await desktop.answerFileDialog("Set bad rows aside", join(scratch, "bad.csv"));
+  await page.find("checkbox", /bad\.csv/);
+  await page.click("button", "Review import");
+  await page.expectText("list", "Schema changes", /origin/);
+  await commit("main", /0 added.*1 changed/);
+  await page.find("gridcell", "TR");
+  assert.match(readFileSync(join(scratch, "bad.csv"), "utf8"), /dear/);
+});
+
+step("a write is undone from the activity list", async () => {
+  await page.click("button", "Query");
+  await write("DELETE FROM prices", "main", /4 removed/);
+  await page.click("button", "Activity and undo");
+  await page.click("button", /^Undo/, await page.find("row", /DELETE FROM prices Undo/));
+  await page.expectText("group", "Rows affected", /4 added/);
+  await page.click("button", "Commit to main");
+  await page.click("button", "Done");
+  await page.click("tab", /^prices/);
+  await page.find("gridcell", "Lime");
+});
+
+step("the rows in view are exported to a file", async () => {
+  await page.click("button", "Export…");
+  await page.click("button", "Save as…");
+  await desktop.answerFileDialog("Export rows", join(scratch, "out.csv"));
+  await page.expectText("status", "Last action", /Exported 4 rows to out\.csv/);
+  assert.match(readFileSync(join(scratch, "out.csv"), "utf8"), /^4,Fig,4\.50,TR\r?$/m);
 });

@@ -1,7 +1,7 @@
 // How a history becomes rows and lanes.
 import { expect, test } from "vitest";
 import type { Commit, History } from "../src/backend/model";
-import { entriesOf, isOnBranch, versionBefore } from "../src/features/history/entries";
+import { entriesOf, versionBefore } from "../src/features/history/entries";
 import { laneCount, layOut } from "../src/features/history/lanes";
 import { commit, HISTORY } from "./fixtures";
 
@@ -65,9 +65,4 @@ test("a commit is compared with its first parent, the empty table, or nothing if
   expect(versionBefore(commit("main:1", []), commits)).toBeNull();
   expect(versionBefore(commits.at(-1)!, commits)).toBeUndefined();
   expect(versionBefore(commit("main:40", ["main:39"]), commits)).toMatchObject({ id: 39 });
-});
-
-test("a branch holds the commits before its fork, but not main's later ones", () => {
-  expect(isOnBranch(HISTORY.commits.at(-1)!, "fix", HISTORY)).toBe(true);
-  expect(isOnBranch(HISTORY.commits[1]!, "fix", HISTORY)).toBe(false);
 });

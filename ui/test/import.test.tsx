@@ -4,6 +4,7 @@ import { act, screen, waitFor, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { Failure } from "../src/backend/call";
 import { headOf } from "../src/backend/versions";
+import { DETECT_ALL } from "../src/features/import/usePlan";
 import { INSPECTION, ORDERS } from "./fixtures";
 import { backend, choose, click, findDialog, showOrders, showPage } from "./page";
 
@@ -98,6 +99,21 @@ test("a type that does not fit is named, and can be taken back", async () => {
   await click("button", "Type of customer: INT");
   await click("menuitem", "As detected");
   await waitFor(() => expect(screen.getByRole("button", { name: "Review import" })).toBeEnabled());
+});
+
+test("the choices of the last file with these columns are made already", async () => {
+  const target = { table: ORDERS, branch: "fix" };
+  const remembered = {
+    target,
+    mode: "upsert",
+    read: { ...DETECT_ALL, dateOrder: "dmy" },
+    extraColumns: "skip",
+  } as const;
+  backend.on({ inspect_files: () => ({ ...INSPECTION, remembered }), import: () => backend.staged() });
+  await openSheet();
+  await screen.findByText(/those of the last file/);
+  await submit();
+  expect(backend.requests("import")).toMatchObject([remembered]);
 });
 
 test("an import shows its progress, and cancelling returns to the sheet", async () => {

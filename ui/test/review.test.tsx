@@ -93,7 +93,7 @@ test("a refused fast-forward offers a merge, whose conflicts need a choice each"
   });
   showOrders({ version: headOf("fix") });
   await click("button", "Promote to main…");
-  expect(await screen.findByRole("alert")).toHaveTextContent("main cannot be fast-forwarded. Nothing was changed.");
+  expect(await screen.findByRole("alert")).toHaveTextContent("main has moved.");
 
   await click("button", "Review merge");
   await click("radio", "fix", await screen.findByRole("radiogroup", { name: "Keep for 1041, amount" }));

@@ -59,7 +59,7 @@ export class Desktop {
     const dialog = await this.findWindow(title);
     this.xdotool("windowactivate", "--sync", dialog);
     await sleep(500);
-    this.xdotool("key", "ctrl+l");
+    this.xdotool("key", "ctrl+l", "ctrl+a");
     this.xdotool("type", path);
     await eventually(async () => {
       // GTK ignores Enter until it has looked the path up.

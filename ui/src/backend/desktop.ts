@@ -1,7 +1,7 @@
 // What the operating system provides: file dialogs and file drops.
 import { homeDir } from "@tauri-apps/api/path";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 
 export async function pickFolder(): Promise<string | null> {
   // Left to itself GTK starts in "Recent", where it will not accept a typed path.
@@ -17,6 +17,11 @@ export function pickDataFiles(): Promise<string[] | null> {
       { name: "All files", extensions: ["*"] },
     ],
   });
+}
+
+export function pickNewFile(title: string, suggestedName: string): Promise<string | null> {
+  const suffix = suggestedName.split(".").at(-1) ?? "";
+  return save({ title, defaultPath: suggestedName, filters: [{ name: `.${suffix} files`, extensions: [suffix] }] });
 }
 
 export interface Point {

@@ -42,9 +42,13 @@ export function useTask(): Task {
     running.current = controller;
     setRunningId(id);
     setFailure(null);
-    changeJobs((jobs) => [...jobs, { id, title, progress: null, cancel: () => controller.abort() }]);
     const onProgress = (progress: Progress): void =>
       changeJobs((jobs) => jobs.map((each) => (each.id === id ? { ...each, progress } : each)));
+    const cancel = (): void => {
+      controller.abort();
+      onProgress({ step: "Cancelling", fraction: null });
+    };
+    changeJobs((jobs) => [...jobs, { id, title, progress: null, cancel }]);
     try {
       return await work({ signal: controller.signal, onProgress });
     } catch (thrown) {

@@ -17,10 +17,14 @@ export function versionTone(version: Version): string {
   return version.branch === MAIN ? "tone-main" : "tone-branch";
 }
 
-export function VersionBadge({ version }: { version: Version }): ReactNode {
+export function VersionBadge({ version, colour }: { version: Version; colour?: string }): ReactNode {
   const Icon = ICONS[version.kind];
   return (
-    <span className={`badge ${versionTone(version)}`} title={describeVersion(version)}>
+    <span
+      className={`badge ${versionTone(version)}`}
+      title={describeVersion(version)}
+      style={colour ? { color: colour, background: `color-mix(in srgb, ${colour} 10%, var(--surface))` } : undefined}
+    >
       <Icon role="img" aria-label={version.kind} />
       <span className="truncate">{versionName(version)}</span>
     </span>

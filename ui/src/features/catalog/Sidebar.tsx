@@ -1,12 +1,13 @@
 // The left side of the window: search, the catalog tree, and the way to open another folder.
 import { useQuery } from "@tanstack/react-query";
-import { FolderOpen, RefreshCw, Search, Warehouse, X } from "lucide-react";
+import { FolderOpen, RefreshCw, RotateCcwClock, Search, Warehouse, X } from "lucide-react";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
 import { Input, SearchField } from "react-aria-components";
 import { read, refresh } from "../../backend/queries";
 import { Button, IconButton } from "../../kit/Button";
 import { shortcut } from "../../kit/format";
 import { Empty, FailureNote, Loaded } from "../../kit/states";
+import { showActivity } from "../activity/ActivityDialog";
 import "./catalog.css";
 import { openFolder, useSidebar } from "./catalogs";
 import { CatalogTree } from "./CatalogTree";
@@ -55,6 +56,8 @@ export function Sidebar(): ReactNode {
         <Button look="quiet" icon={FolderOpen} onPress={openFolder}>
           Open folder…
         </Button>
+        <span className="fill" />
+        <IconButton icon={RotateCcwClock} label="Activity and undo" onPress={showActivity} />
         <IconButton icon={RefreshCw} label="Refresh" keys={shortcut("R")} onPress={() => void refresh()} />
       </div>
     </nav>

@@ -11,13 +11,12 @@ import { createBranch, createTag } from "../refs/actions";
 import { DiffView } from "../review/DiffView";
 import { restore, revert } from "../review/proposals";
 import { updateTab, type TableTab } from "../workspace/tabs";
-import { commitTitle, isOnBranch, versionBefore } from "./entries";
+import { commitTitle, versionBefore } from "./entries";
 
 export function CommitDetail({ tab, history, commit }: { tab: TableTab; history: History; commit: Commit }): ReactNode {
   const { table, version: inView } = tab;
   const { version } = commit;
   const before = versionBefore(commit, history.commits);
-  const revertOn = isOnBranch(commit, inView.branch, history) ? inView.branch : commit.branch;
   const actions: Action[] = [
     { label: "New branch from here…", icon: GitBranchPlus, run: () => createBranch(table, version) },
     { label: "New tag here…", icon: Tag, run: () => createTag(table, version) },
@@ -27,10 +26,10 @@ export function CommitDetail({ tab, history, commit }: { tab: TableTab; history:
       run: () => restore(table, inView.branch, version),
     },
     {
-      label: `Revert this commit on ${revertOn}…`,
+      label: `Revert this commit on ${commit.branch}…`,
       icon: Undo2,
       isDisabled: commit.kind === "compact" || commit.followsGap,
-      run: () => revert(table, revertOn, commit.snapshotId),
+      run: () => revert(table, commit.branch, commit.snapshotId),
     },
   ];
   const facts = [`#${commit.snapshotId} on ${commit.branch}`, commit.author, formatMoment(commit.timeMillis)];

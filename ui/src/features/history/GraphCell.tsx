@@ -10,21 +10,23 @@ const LANE_WIDTH = 16;
 const MOST_WIDTH = 160;
 const SIDE_COLOURS = 5;
 
+/** `branches` has main first. A branch's place there picks its colour. */
+export function laneColour(branch: string, branches: string[]): string {
+  const index = branches.indexOf(branch);
+  return `var(--lane-${index <= 0 ? 0 : ((index - 1) % SIDE_COLOURS) + 1})`;
+}
+
 interface Props {
   entry: Entry;
   row: LaneRow;
   lanes: number;
-  /** Main first. A branch's place here picks its colour. */
   branches: string[];
 }
 
 export function GraphCell({ entry, row, lanes, branches }: Props): ReactNode {
   const spacing = Math.min(LANE_WIDTH, MOST_WIDTH / lanes);
   const x = (lane: number): number => 18 + lane * spacing;
-  const colour = (branch: string): string => {
-    const index = branches.indexOf(branch);
-    return `var(--lane-${index <= 0 ? 0 : ((index - 1) % SIDE_COLOURS) + 1})`;
-  };
+  const colour = (branch: string): string => laneColour(branch, branches);
   const node = x(row.lane);
   const isGap = entry.kind === "gap";
   const toNode = (edge: number) => (line: Line) => (

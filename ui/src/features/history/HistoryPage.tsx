@@ -13,7 +13,7 @@ import { VirtualList } from "../../kit/VirtualList";
 import type { TableTab } from "../workspace/tabs";
 import { CommitDetail } from "./CommitDetail";
 import { commitTitle, entriesOf, type Entry } from "./entries";
-import { ENTRY_HEIGHT, GraphCell } from "./GraphCell";
+import { ENTRY_HEIGHT, GraphCell, laneColour } from "./GraphCell";
 import "./history.css";
 import { laneCount, layOut, type LaneRow } from "./lanes";
 
@@ -62,7 +62,7 @@ function Lineage({ tab, history, children }: { tab: TableTab; history: History; 
     children: (
       <>
         <GraphCell entry={item} row={item.row} lanes={lanes} branches={branches} />
-        <EntryText entry={item} />
+        <EntryText entry={item} branches={branches} />
       </>
     ),
   });
@@ -116,7 +116,7 @@ function entryTitle({ kind, count, commit }: Entry): string {
   return kind === "compactions" ? plural(count, "compaction") : commitTitle(commit);
 }
 
-function EntryText({ entry }: { entry: Entry }): ReactNode {
+function EntryText({ entry, branches }: { entry: Entry; branches: string[] }): ReactNode {
   const { snapshotId, author, message, summary, timeMillis } = entry.commit;
   const facts = entry.kind === "commit" ? [`#${snapshotId}`, author, message && summary] : [`up to #${snapshotId}`];
   return (
@@ -124,7 +124,11 @@ function EntryText({ entry }: { entry: Entry }): ReactNode {
       <div className="row">
         <span className="entry-title truncate">{entryTitle(entry)}</span>
         {entry.labels.map((version) => (
-          <VersionBadge key={versionKey(version)} version={version} />
+          <VersionBadge
+            key={versionKey(version)}
+            version={version}
+            colour={version.kind === "branch" ? laneColour(version.branch, branches) : undefined}
+          />
         ))}
       </div>
       {entry.kind !== "gap" && (

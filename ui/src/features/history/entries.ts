@@ -77,14 +77,3 @@ export function versionBefore(commit: Commit, commits: Commit[]): Version | null
   if (commit.followsGap) return undefined;
   return commit.parents.length === 0 ? null : { kind: "snapshot", branch: commit.branch, id: commit.snapshotId - 1 };
 }
-
-/** Whether following first parents from a branch's head reaches the commit. */
-export function isOnBranch(commit: Commit, branch: string, { commits, branches }: History): boolean {
-  let wanted = branches.find(({ name }) => name === branch)?.head;
-  for (const each of commits) {
-    if (each.key !== wanted) continue;
-    if (each.key === commit.key) return true;
-    wanted = each.parents[0];
-  }
-  return false;
-}

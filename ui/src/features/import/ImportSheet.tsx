@@ -1,10 +1,12 @@
 // The import sheet: choices on the left, a live preview on the right, and then the review.
 import { useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
+import { pickNewFile } from "../../backend/desktop";
 import { useTask } from "../../backend/tasks";
 import { headOf } from "../../backend/versions";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
+import { Checkbox } from "../../kit/fields";
 import { fileName, plural } from "../../kit/format";
 import { JobProgress, Spinner } from "../../kit/states";
 import { reveal } from "../catalog/catalogs";
@@ -58,12 +60,13 @@ export function ImportSheet({ paths, place, close }: { paths: string[]; place: P
           <>
             <JobProgress job={task.job} />
             <span className="fill" />
-            <Button onPress={() => setHidden(true)}>Run in background</Button>
             <Button onPress={task.job.cancel}>Cancel import</Button>
+            <Button onPress={() => setHidden(true)}>Run in background</Button>
           </>
         ) : (
           <>
-            <span className="muted fill">You will see the changes before anything is committed.</span>
+            <SetAside plan={plan} />
+            <span className="fill" />
             <Button onPress={() => close()}>Cancel</Button>
             <Button type="submit" look="primary" isDisabled={!plan.request}>
               Review import
@@ -80,5 +83,18 @@ export function ImportSheet({ paths, place, close }: { paths: string[]; place: P
         <Preview plan={plan} importFailure={task.failure} />
       </div>
     </Dialog>
+  );
+}
+
+function SetAside({ plan: { rejects, change } }: { plan: Plan }): ReactNode {
+  async function toggle(isOn: boolean): Promise<void> {
+    change({ rejects: isOn ? await pickNewFile("Set bad rows aside", "bad-rows.csv") : null });
+  }
+  return (
+    <Checkbox
+      label={`Set bad rows aside in ${rejects === null ? "a file" : fileName(rejects)}, and import the rest`}
+      value={rejects !== null}
+      onChange={(isOn) => void toggle(isOn)}
+    />
   );
 }

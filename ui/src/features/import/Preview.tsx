@@ -5,6 +5,7 @@ import { Button as AriaButton } from "react-aria-components";
 import type { Column, Question } from "../../backend/model";
 import { ask } from "../../kit/ask";
 import { Button } from "../../kit/Button";
+import { Radios } from "../../kit/fields";
 import { formatCount, plural } from "../../kit/format";
 import { Grid } from "../../kit/grid/Grid";
 import { pageSource } from "../../kit/grid/source";
@@ -41,12 +42,11 @@ export function Preview({ plan, importFailure }: { plan: Plan; importFailure: Er
     <div className="pane">
       <div className="inset stack ruled">
         <FailureNote failure={failure ?? importFailure} />
+        {plan.isRemembered && <Note>The choices are those of the last file with these columns.</Note>}
         {firstOfEachKind.map((question) => (
           <Ask key={question.about} question={question} plan={plan} />
         ))}
-        {extraColumns.length > 0 && (
-          <Note tone="warning">In the file but not in the table: {extraColumns.join(", ")}</Note>
-        )}
+        {extraColumns.length > 0 && <ExtraColumns names={extraColumns} plan={plan} />}
         {missingColumns.length > 0 && <Note>In the table but not in the file: {missingColumns.join(", ")}</Note>}
         <Notes notes={notes} />
       </div>
@@ -77,6 +77,27 @@ function Ask({ question: { about, column, line, example }, plan }: { question: Q
       <p>
         <code>{example}</code> in column {column}, line {formatCount(line)}, can be read both ways.
       </p>
+    </Note>
+  );
+}
+
+function ExtraColumns({ names, plan }: { names: string[]; plan: Plan }): ReactNode {
+  const choice = (
+    <Radios
+      look="segments"
+      label="Columns that the table lacks"
+      value={plan.extraColumns === "refuse" ? null : plan.extraColumns}
+      onChange={(extraColumns) => plan.change({ extraColumns })}
+      choices={[
+        { id: "add", label: "Add to the table" },
+        { id: "skip", label: "Leave out" },
+      ]}
+    />
+  );
+  return (
+    <Note tone={plan.extraColumns === "refuse" ? "warning" : "info"} action={choice}>
+      <strong>The table lacks {plural(names.length, "column")} of the file</strong>
+      <p>{names.join(", ")}</p>
     </Note>
   );
 }

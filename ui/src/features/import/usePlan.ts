@@ -1,11 +1,12 @@
 // The choices of an import sheet, what the files look like under them, and the request that they add up to.
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { call } from "../../backend/call";
-import type { FileInspection, Import, ImportMode, ReadOptions } from "../../backend/model";
+import type { ExtraColumns, FileInspection, Import, ImportMode, ReadOptions } from "../../backend/model";
 import { read } from "../../backend/queries";
 import { headOf, MAIN } from "../../backend/versions";
 import { tableAt, versionInView, type Place } from "../workspace/tabs";
+import { choicesLike } from "./remembered";
 
 export interface Choices {
   into: "new" | "existing";
@@ -19,6 +20,11 @@ export interface Choices {
   key: string[];
   partitionBy: string[];
   read: ReadOptions;
+  extraColumns: ExtraColumns;
+  /** The file that takes bad rows. With none, a bad row stops the import. */
+  rejects: string | null;
+  /** Whether the destination is that of the last such file, and not yet the user's own choice. */
+  isRemembered: boolean;
 }
 
 export interface Plan extends Omit<Choices, "database" | "newName"> {
@@ -62,12 +68,16 @@ function firstChoices(place: Place): Choices {
     key: [],
     partitionBy: [],
     read: DETECT_ALL,
+    extraColumns: "refuse",
+    rejects: null,
+    isRemembered: false,
   };
 }
 
 export function usePlan(paths: string[], place: Place): Plan {
-  const [choices, setChoices] = useState(() => firstChoices(place));
-  const { catalog, existingName, branch } = choices;
+  const [untouched] = useState(() => firstChoices(place));
+  const [choices, setChoices] = useState(untouched);
+  const { catalog, existingName, branch, extraColumns, rejects } = choices;
   const isNew = choices.into === "new";
 
   const databaseList = useQuery(read("list_databases", { catalog }));
@@ -94,6 +104,14 @@ export function usePlan(paths: string[], place: Place): Plan {
     setPreview({ inspection: inspection.data, readAt: inspection.dataUpdatedAt });
   }
 
+  const remembered = choices === untouched ? inspection.data?.remembered : null;
+  useEffect(() => {
+    if (!remembered) return;
+    void choicesLike(remembered, place).then((same) =>
+      setChoices((now) => (same && now === untouched ? { ...now, ...same } : now)),
+    );
+  }, [remembered, place, untouched]);
+
   // Another header row or separator gives other columns, and leaves earlier picks behind.
   const present = (names: string[]): string[] =>
     names.filter((name) => preview?.inspection.columns.some((column) => column.name === name));
@@ -103,12 +121,14 @@ export function usePlan(paths: string[], place: Place): Plan {
   const target = isNew ? { table: { ...databaseId, table: newName.trim() }, branch: MAIN } : existing;
   const isNamed = target !== null && target.table.database !== "" && target.table.table !== "";
   const isListed = databaseList.isSuccess && !tableList.isLoading;
-  const isReady = isNamed && isListed && !isNameTaken && inspection.data?.questions.length === 0;
+  const isAnswered =
+    inspection.data?.questions.length === 0 && (extraColumns !== "refuse" || inspection.data.extraColumns.length === 0);
+  const isReady = isNamed && isListed && !isNameTaken && isAnswered;
   const mode = isNew ? "append" : choices.mode;
 
   return {
     ...choices,
-    change: (change) => setChoices((before) => ({ ...before, ...change })),
+    change: (change) => setChoices((before) => ({ ...before, isRemembered: false, ...change })),
     database,
     databases,
     tables,
@@ -121,6 +141,6 @@ export function usePlan(paths: string[], place: Place): Plan {
     preview,
     isInspecting: inspection.isFetching,
     failure: inspection.error ?? databaseList.error,
-    request: isReady ? { paths, read: options, target, mode, key, partitionBy } : null,
+    request: isReady ? { paths, read: options, target, mode, key, partitionBy, extraColumns, rejects } : null,
   };
 }

@@ -6,6 +6,7 @@ import { useTableInfo } from "../../backend/queries";
 import { formatCount } from "../../kit/format";
 import { Grid } from "../../kit/grid/Grid";
 import { Empty, Loading } from "../../kit/states";
+import { ExportButton } from "../export/ExportButton";
 import { diffSource } from "./diffSource";
 import "./review.css";
 
@@ -30,7 +31,9 @@ export function DiffView({ diff, table, version }: { diff: Diff; table: TableId;
               <strong>{formatCount(counts[name])}</strong> {word}
             </span>
           ))}
-          {changedColumns.length > 0 && <span className="muted truncate">in {changedColumns.join(", ")}</span>}
+          {changedColumns.length > 0 && (
+            <span className="muted truncate">Changes are in {changedColumns.join(", ")}</span>
+          )}
         </div>
         {schemaChanges.length > 0 && (
           <ul className="schema-changes selectable" aria-label="Schema changes">
@@ -48,7 +51,12 @@ export function DiffView({ diff, table, version }: { diff: Diff; table: TableId;
       ) : info.isLoading ? (
         <Loading label="Reading rows…" />
       ) : (
-        <Grid label="Changed rows" source={diffSource(diff, keyColumns)} keyColumns={keyColumns} />
+        <Grid
+          label="Changed rows"
+          source={diffSource(diff, keyColumns)}
+          keyColumns={keyColumns}
+          action={<ExportButton rows={diff.rows} name={`${table.table}-changes`} />}
+        />
       )}
     </>
   );

@@ -69,7 +69,7 @@ export function ProposalDialog({ proposal, close }: { proposal: Proposal; close:
       footer={
         <>
           <span className="fill">{task.job && canChoose && <JobProgress job={task.job} />}</span>
-          <Button onPress={() => close()}>Cancel</Button>
+          <Button onPress={() => close()}>{task.job || canChoose ? "Cancel" : "Back"}</Button>
           {canChoose && (
             <Button type="submit" look="primary" isDisabled={isBlocked} isPending={task.job !== undefined}>
               Review {fallback}
@@ -80,10 +80,7 @@ export function ProposalDialog({ proposal, close }: { proposal: Proposal; close:
     >
       {task.job && !canChoose && <JobProgress job={task.job} />}
       {isRefused && methodTitles ? (
-        <Note tone="warning">
-          <strong>{sides.target} cannot be fast-forwarded. Nothing was changed.</strong>
-          <p>{task.failure?.message}</p>
-        </Note>
+        <Note tone="warning">{task.failure?.message}</Note>
       ) : (
         task.failure && (
           <div className={conflicts ? "inset" : undefined}>

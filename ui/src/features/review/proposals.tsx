@@ -1,4 +1,4 @@
-// Writes that are worked out from history: promote, restore and revert.
+// Writes that are worked out from history: promote, restore, revert and undo.
 import { call } from "../../backend/call";
 import type { TableId, Version } from "../../backend/model";
 import { describeVersion } from "../../backend/versions";
@@ -38,5 +38,14 @@ export function revert(table: TableId, branch: string, snapshotId: number): void
     title: `Revert #${snapshotId} on ${branch}`,
     sides: { source: `before #${snapshotId}`, target: branch },
     send: (write, options) => call("revert", { table, branch, snapshotId, write }, options),
+  });
+}
+
+export function undo(table: TableId, id: string, description: string): void {
+  propose({
+    table,
+    title: `Undo: ${description}`,
+    sides: { source: "Undone", target: "Now" },
+    send: (write, options) => call("undo", { id, write }, options),
   });
 }

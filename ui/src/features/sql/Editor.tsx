@@ -56,6 +56,7 @@ export function Editor({ ref, initialText, failure, onChange, onSelect, onRun }:
           ...defaultKeymap,
           ...historyKeymap,
         ]),
+        EditorView.lineWrapping,
         lineNumbers(),
         highlightActiveLineGutter(),
         history(),

@@ -6,6 +6,7 @@ import { formatDuration, plural, shortcut } from "../../kit/format";
 import { Grid } from "../../kit/grid/Grid";
 import { rowSetSource } from "../../kit/grid/source";
 import { Empty, FailureNote, Loading, Note, Notes } from "../../kit/states";
+import { ExportButton } from "../export/ExportButton";
 import { describeWrite } from "../review/ReviewPanel";
 import type { Script, Step } from "./useScript";
 
@@ -67,6 +68,7 @@ function StepResult({ step: { result, millis } }: { step: Step }): ReactNode {
         )}
         <Grid
           label="Query result"
+          action={<ExportButton rows={result.rows} name="result" />}
           source={rowSetSource(result.rows)}
           summary={`${plural(result.rows.rowCount, "row")} in ${took}`}
           empty={<p className="placeholder muted">The query found no rows.</p>}

@@ -8,6 +8,7 @@ import { Button } from "../../kit/Button";
 import { Grid } from "../../kit/grid/Grid";
 import { rowSetSource } from "../../kit/grid/source";
 import { Empty, Loaded } from "../../kit/states";
+import { ExportButton } from "../export/ExportButton";
 import { pickAndImport } from "../import/startImport";
 import type { TableTab } from "../workspace/tabs";
 
@@ -41,6 +42,7 @@ function Rows({ tab: { table, version }, info }: { tab: TableTab; info: TableInf
           source={rowSetSource(rows)}
           keyColumns={info.primaryKey}
           empty={empty}
+          action={<ExportButton rows={rows} name={table.table} />}
         />
       )}
     </Loaded>

@@ -22,9 +22,11 @@ interface Props {
   summary?: string;
   /** Shown under the header when there are no rows. */
   empty?: ReactNode;
+  /** The end of the line below the grid. */
+  action?: ReactNode;
 }
 
-export function Grid({ label, source, keyColumns = [], typeControl, summary, empty }: Props): ReactNode {
+export function Grid({ label, source, keyColumns = [], typeControl, summary, empty, action }: Props): ReactNode {
   const { columns, rowCount } = source;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
@@ -132,8 +134,9 @@ export function Grid({ label, source, keyColumns = [], typeControl, summary, emp
       <FailureNote failure={failure} action={<Button onPress={retry}>Try again</Button>} />
       <FailureNote failure={copyFailure} />
       <div className="grid-footer">
-        <span>{summary ?? `${plural(rowCount, "row")} · ${plural(columns.length, "column")}`}</span>
+        <span className="fill">{summary ?? `${plural(rowCount, "row")} · ${plural(columns.length, "column")}`}</span>
         {selection && <SelectionSummary selection={selection} columns={columns} row={rowAt(selection.focus.row)} />}
+        {action}
       </div>
     </div>
   );
