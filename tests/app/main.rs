@@ -1,5 +1,11 @@
 //! Tests of the whole engine. They share one binary, because each binary links all of it.
 
+mod corpus;
 mod harness;
-mod sql_files;
 mod import;
+mod lineage;
+mod model;
+mod races;
+mod reviews;
+mod sizes;
+mod sql_files;

@@ -9,6 +9,7 @@ mod file_set;
 mod manifest;
 mod names;
 mod options;
+mod overlay;
 mod partition;
 mod read;
 mod refs;

@@ -134,6 +134,12 @@ impl Schema {
         matches!(self.engine(), Engine::PartialUpdate | Engine::Aggregation)
     }
 
+    /// The columns whose values are combined. The merge engine starts a deleted key again from its marker's values.
+    pub fn folded_columns(&self) -> Vec<usize> {
+        let fixed = [self.key_columns(), self.partition_columns(), self.sequence_columns()].concat();
+        self.all_columns().into_iter().filter(|column| self.folds_rows() && !fixed.contains(column)).collect()
+    }
+
     /// Whether a key may move from one partition to another.
     pub fn is_cross_partition(&self) -> bool {
         self.is_keyed()

@@ -4,13 +4,12 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 use anabranch_model::{Error, OrBug, Result};
 use async_trait::async_trait;
 use bytes::Bytes;
 use opendal::Operator;
-use paimon::io::{FileIO, FileIOBuilder, FileIOProvider};
+use paimon::io::{FileIO, FileIOProvider};
 
 use crate::error::root_cause;
 
@@ -26,7 +25,7 @@ impl Storage {
     }
 
     pub fn file_io(&self) -> Result<FileIO> {
-        FileIOBuilder::new("file").with_provider(Arc::new(self.clone())).build().or_bug()
+        crate::overlay::file_io(self.clone())
     }
 
     pub async fn read(&self, path: &str) -> Result<Option<Bytes>> {

@@ -63,7 +63,7 @@ impl Table {
         match version {
             Version::Branch { .. } => branch.head().await,
             Version::Tag { tag, .. } => branch.at(branch.tag(tag).await?.snapshot).await,
-            Version::Snapshot { id, .. } => branch.at(branch.kept_snapshot(*id).await?).await,
+            Version::Snapshot { id, .. } => branch.at(branch.snapshot_on_line(*id).await?).await,
         }
     }
 
@@ -133,7 +133,7 @@ impl Branch {
     /// The table just before a commit, with the commit's columns unless it dropped or changed some.
     pub async fn before(&self, commit: &State) -> Result<State> {
         let Some(snapshot) = commit.snapshot() else { return Ok(commit.clone()) };
-        let previous = if snapshot.id() == 1 { None } else { Some(self.kept_snapshot(snapshot.id() - 1).await?) };
+        let previous = if snapshot.id() == 1 { None } else { Some(self.snapshot_on_line(snapshot.id() - 1).await?) };
         let mut schema = commit.schema().clone();
         if let Some(id) = snapshot.provenance().schema_before {
             let earlier = self.schema(id).await?;

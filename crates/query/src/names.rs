@@ -166,11 +166,11 @@ pub(crate) async fn locate(branch: &Branch, past: Option<&Selector>) -> Result<(
         None => return Ok((branch.head().await?, None)),
         Some(Selector::Branch(other)) => return Ok((branch.table().branch(other).await?.head().await?, None)),
         Some(Selector::Tag(name)) => return tagged(branch.tag(name).await?).await,
-        Some(Selector::Snapshot(id)) => branch.kept_snapshot(snapshot_id(id)?).await?,
+        Some(Selector::Snapshot(id)) => branch.snapshot_on_line(snapshot_id(id)?).await?,
         Some(Selector::Named(name)) => match (branch.tag(name).await, snapshot_id(name)) {
             (Ok(tag), _) => return tagged(tag).await,
             (Err(error), _) if error.kind != anabranch_model::ErrorKind::NotFound => return Err(error),
-            (_, Ok(id)) => branch.kept_snapshot(id).await?,
+            (_, Ok(id)) => branch.snapshot_on_line(id).await?,
             (Err(missing), _) => {
                 return Ok((branch.table().branch(name).await.map_err(|_| missing)?.head().await?, None));
             }
@@ -188,7 +188,7 @@ pub(crate) async fn version(home: &Branch, text: &str) -> Result<State> {
     let table = home.table();
     match text.split_once(':') {
         Some(("branch", name)) => return table.branch(name).await?.head().await,
-        Some(("snapshot", id)) => return home.at(home.kept_snapshot(snapshot_id(id)?).await?).await,
+        Some(("snapshot", id)) => return home.at(home.snapshot_on_line(snapshot_id(id)?).await?).await,
         Some(("tag", name)) => {
             return match tagged_anywhere(home, name).await? {
                 Some(state) => Ok(state),

@@ -228,7 +228,9 @@ async fn alter(names: &Names, name: &TableName, action: Alter) -> Result<Answer>
                         .hint("To go back, use rollback_to."));
                 }
                 RefKind::Branch => Operation::CreateBranch { name, from, through, replace },
-                RefKind::Tag if from.branch().name() != branch.name() => {
+                RefKind::Tag
+                    if branch.kept_snapshot(from.snapshot_to_tag()?.id()).await? != from.snapshot_to_tag()? =>
+                {
                     return Err(Error::refused("A tag can mark only a snapshot of its own branch."));
                 }
                 RefKind::Tag if replace => {

@@ -1,19 +1,18 @@
 //! Lets the crate, which reads only Avro manifests, open a table whose manifests are ORC.
 
-use std::sync::Arc;
-
-use anabranch_model::{OrBug, Result};
+use anabranch_model::Result;
 use arrow::array::{Array, AsArray, StructArray};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Int64Type, TimeUnit};
 use async_trait::async_trait;
 use bytes::Bytes;
 use opendal::Operator;
-use paimon::io::{FileIO, FileIOBuilder, FileIOProvider};
+use paimon::io::{FileIO, FileIOProvider};
 use paimon::spec::{IndexManifest, Manifest, ManifestList};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::overlay::{InMemory, file_io};
 use crate::storage::Storage;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -23,18 +22,13 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 pub(crate) struct OrcManifests {
     storage: Storage,
     copies: FileIO,
-    memory: Operator,
+    memory: InMemory,
 }
-
-#[derive(Debug)]
-struct InMemory(Operator);
 
 impl OrcManifests {
     pub fn file_io(storage: &Storage) -> Result<FileIO> {
-        let build = |provider| FileIOBuilder::new("file").with_provider(provider).build().or_bug();
-        let memory = Operator::new(opendal::services::Memory::default()).or_bug()?;
-        let copies = build(Arc::new(InMemory(memory.clone())))?;
-        build(Arc::new(Self { storage: storage.clone(), copies, memory }))
+        let memory = InMemory::new()?;
+        file_io(Self { storage: storage.clone(), copies: file_io(memory.clone())?, memory })
     }
 
     async fn copy(&self, path: &str, name: &str) -> Result<(), Failure> {
@@ -60,14 +54,7 @@ impl FileIOProvider for OrcManifests {
         };
         let copied = self.copy(path, name).await;
         copied.map_err(|cause| paimon::Error::DataInvalid { message: cause.to_string(), source: None })?;
-        InMemory(self.memory.clone()).create(path).await
-    }
-}
-
-#[async_trait]
-impl FileIOProvider for InMemory {
-    async fn create(&self, path: &str) -> paimon::Result<(Operator, String)> {
-        Ok((self.0.clone(), path.trim_start_matches('/').to_owned()))
+        self.memory.create(path).await
     }
 }
 

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use anabranch_model::Result;
+use anabranch_model::{OrBug, Result};
 use futures::StreamExt;
+use paimon::io::FileIO;
 use paimon::spec::{BigIntType, BinaryRow, DataField, DataType, Predicate, TinyIntType};
 use paimon::spec::{SEQUENCE_NUMBER_FIELD_ID, SEQUENCE_NUMBER_FIELD_NAME, VALUE_KIND_FIELD_ID, VALUE_KIND_FIELD_NAME};
 use paimon::{DataSplit, RowRange, TableRead};
@@ -76,7 +77,7 @@ impl FileRead {
 
     /// A split that the crate planned itself.
     pub fn split(self, split: DataSplit) -> Batches {
-        lazily(async move { self.decode(split, Vec::new(), Vec::new()) })
+        lazily(async move { self.decode(self.state.branch().table().file_io().clone(), split, Vec::new(), Vec::new()) })
     }
 
     fn open(self, files: Vec<DataFile>, raw: bool) -> Batches {
@@ -106,22 +107,41 @@ impl FileRead {
             }
             // With this on, the crate takes files for merged already. Their vectors apply either way.
             let options = vec![("deletion-vectors.enabled", "false".to_owned())];
-            self.decode(split.build().explain()?, predicates.concat(), options)
+            self.decode(self.file_io_for(&files[0], raw).await?, split.build().explain()?, predicates.concat(), options)
         })
     }
 
-    fn decode(self, split: DataSplit, predicates: Vec<Predicate>, mut options: Vec<(&str, String)>) -> Result<Batches> {
+    /// The crate looks for an older file's columns in that file's schema, so to read its sequence
+    /// numbers and kinds as well, it is shown a schema that lists them.
+    async fn file_io_for(&self, file: &DataFile, raw: bool) -> Result<FileIO> {
+        let (branch, id) = (self.state.branch(), file.meta.schema_id);
+        if !raw || id == self.state.schema().id() || !self.fields.ends_with(&Self::system_fields()) {
+            return Ok(branch.table().file_io().clone());
+        }
+        let written = self.state.schema_of(file).await?;
+        let mut json = serde_json::to_value(&*written).or_bug()?;
+        json["fields"] = serde_json::json!([written.fields(), &Self::system_fields()].concat());
+        crate::overlay::with_files(branch.storage(), vec![(branch.schema_path(id), json.to_string().into())]).await
+    }
+
+    fn decode(
+        &self,
+        file_io: FileIO,
+        split: DataSplit,
+        predicates: Vec<Predicate>,
+        mut options: Vec<(&str, String)>,
+    ) -> Result<Batches> {
         options.extend([
             ("read.batch-size", BATCH_ROWS.to_string()),
             ("read.parquet.row-group.parallelism", self.row_groups_ahead.to_string()),
             ("read.parquet.row-group.max-inflight-bytes", (self.state.memory_limit() / 16).to_string()),
         ]);
-        let table = self.state.stock_table(self.state.branch().table().file_io().clone(), &options)?;
+        let table = self.state.stock_table(file_io, &options)?;
         let place = match split.data_files() {
             [file] => split.data_file_path(file),
             _ => format!("a file in {}", split.bucket_path()),
         };
-        let batches = TableRead::new(&table, self.fields, predicates).to_arrow(&[split]).reading(&place)?;
+        let batches = TableRead::new(&table, self.fields.clone(), predicates).to_arrow(&[split]).reading(&place)?;
         Ok(batches.map(move |batch| batch.reading(&place)).boxed())
     }
 }

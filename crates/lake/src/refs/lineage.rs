@@ -251,6 +251,23 @@ impl Lineage {
     }
 }
 
+impl Branch {
+    /// One of its own, or one from before its fork, which the branch that it came from holds.
+    pub async fn snapshot_on_line(&self, id: i64) -> Result<Snapshot> {
+        if self.find_kept_snapshot(id).await?.is_none() {
+            let (lineage, head) = (Lineage::load(self.table(), |_| 1).await?, self.latest_snapshot().await?);
+            let later =
+                lineage.line(head.as_ref().map(Snapshot::key)).into_iter().filter(|commit| commit.snapshot.id() >= id);
+            for holder in later.flat_map(|commit| &commit.holders).collect::<HashSet<_>>() {
+                if let Some(inherited) = lineage.chains[*holder].branch.find_kept_snapshot(id).await? {
+                    return Ok(inherited);
+                }
+            }
+        }
+        self.kept_snapshot(id).await
+    }
+}
+
 impl Chain {
     pub fn head(&self) -> Option<&str> {
         self.loaded.values().next_back().map(Snapshot::key)

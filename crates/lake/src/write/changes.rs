@@ -99,10 +99,15 @@ impl RowChanges<'_> {
         self.writer.insert(rows).await
     }
 
-    /// For a keyed table: the rows as they are stored.
+    /// For a keyed table: the rows as they are stored. A marker carries no value that could be folded into a later row.
     pub async fn delete_keys(&mut self, rows: RecordBatch) -> Result<()> {
-        let kinds = Int8Array::from_value(DELETE, rows.num_rows());
-        self.writer.write(rows, kinds).await
+        let (layout, mut columns, count) = rows.into_parts();
+        for column in
+            self.transaction.schema().folded_columns().into_iter().filter(|column| layout.field(*column).is_nullable())
+        {
+            columns[column] = arrow::array::new_null_array(columns[column].data_type(), count);
+        }
+        self.writer.write(batch_of(&layout, columns, count)?, Int8Array::from_value(DELETE, count)).await
     }
 
     /// For a table with no key.

@@ -47,11 +47,17 @@ pub(super) async fn compact(output: &Output, files: &[DataFile], effort: Effort)
         Ok(Edit::default())
     } else {
         match newest_of_like_size(&runs, run_limit(schema)).filter(|_| !schema.folds_rows()) {
-            Some(count) => {
-                let partial = Rewrite { level: runs[count][0].meta.level - 1, keep_retractions: true, ..rewrite };
-                partial.run(runs[..count].concat(), &[], |_| true).await
+            Some(count) if top > 1 => {
+                // The result needs a free level above the older runs, so low ones first move down.
+                let (mut edit, mut beneath) = (Edit::default(), runs[count][0].meta.level);
+                if beneath <= 1 {
+                    (edit, beneath) = (rewrite.run(runs[count..].concat(), &[], |_| true).await?, top);
+                }
+                let partial = Rewrite { level: beneath - 1, keep_retractions: true, ..rewrite };
+                edit.then(partial.run(runs[..count].concat(), &[], |_| true).await?, &output.scratch);
+                Ok(edit)
             }
-            None => rewrite.run(files.to_vec(), &[], |_| true).await,
+            _ => rewrite.run(files.to_vec(), &[], |_| true).await,
         }
     }
 }
@@ -90,8 +96,8 @@ fn runs_newest_first(files: &[DataFile]) -> Vec<Vec<DataFile>> {
 /// How many of the newest runs to merge; none if it comes to all of them.
 fn newest_of_like_size(runs: &[Vec<DataFile>], limit: usize) -> Option<usize> {
     let size = |runs: &[Vec<DataFile>]| runs.iter().flatten().map(DataFile::size).sum::<usize>();
-    // The result needs a free level above the next run, and that cannot be level 0.
-    let must_join = |count: usize| runs[count][0].meta.level <= 1 || runs.len() - count + 1 > limit;
+    // Level 1 leaves no free level above it.
+    let must_join = |count: usize| runs[count][0].meta.level == 1 || runs.len() - count + 1 > limit;
     (1..runs.len())
         .find(|count| !must_join(*count) && size(&runs[*count..=*count]) > size(&runs[..*count]).max(TINY_BYTES))
 }

@@ -4,11 +4,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anabranch_model::{OrBug, Result};
+use anabranch_model::Result;
 use async_trait::async_trait;
 use futures::TryStreamExt;
 use opendal::Operator;
-use paimon::io::{FileIOBuilder, FileIOProvider};
+use paimon::io::FileIOProvider;
 use paimon::spec::{FileKind, IndexManifestEntry};
 
 use super::Scratch;
@@ -32,10 +32,7 @@ pub(super) async fn write(
 ) -> Result<(Edit, BTreeSet<Tuple>)> {
     let (schema, mark) = (state.schema(), uuid::Uuid::new_v4().simple().to_string());
     let prefix = format!("{}{mark}-", schema.core_options().data_file_prefix());
-    let file_io = FileIOBuilder::new("file")
-        .with_provider(Arc::new(Tracking { scratch: scratch.clone(), mark }))
-        .build()
-        .or_bug()?;
+    let file_io = crate::overlay::file_io(Tracking { scratch: scratch.clone(), mark })?;
     let table = state.stock_table(file_io, &[("data-file.prefix", prefix), ("file.format", "parquet".to_owned())])?;
     let mut writer = table.new_write_builder().new_write().explain()?;
     if overwrite {

@@ -14,13 +14,14 @@ use anabranch_lake::{State, cores};
 use anabranch_model::{OrBug, Result, TableId};
 use arrow::array::{ArrayRef, RecordBatch};
 use datafusion::catalog::TableProvider;
-use datafusion::common::tree_node::TreeNode;
+use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{DFSchema, TableReference};
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
-use datafusion::physical_plan::execute_stream;
+use datafusion::physical_plan::coop::CooperativeExec;
+use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::{SessionConfig, SessionContext};
 use datafusion::sql::planner::{ParserOptions, PlannerContext, SqlToRel};
 use futures::{StreamExt, TryStreamExt};
@@ -111,7 +112,12 @@ pub(crate) async fn run(mut state: SessionState, plan: LogicalPlan) -> Result<Ro
         state.config_mut().options_mut().execution.target_partitions = 1;
     }
     let physical = state.create_physical_plan(&plan).await.ours()?;
-    let batches = execute_stream(physical, state.task_ctx()).ours()?;
+    // A join can go on for long without reading its inputs, and must still yield to a cancellation.
+    let yielding = |step: Arc<dyn ExecutionPlan>| match step.children().len() {
+        2 => Ok(Transformed::yes(Arc::new(CooperativeExec::new(step)) as Arc<dyn ExecutionPlan>)),
+        _ => Ok(Transformed::no(step)),
+    };
+    let batches = execute_stream(physical.transform_up(yielding).ours()?.data, state.task_ctx()).ours()?;
     Ok(RowStream { schema: batches.schema(), batches: batches.map(InOurWords::ours).boxed() })
 }
 

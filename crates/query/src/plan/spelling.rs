@@ -89,6 +89,22 @@ impl VisitorMut for Learner<'_> {
 impl VisitorMut for Respeller<'_> {
     type Break = ();
 
+    /// After DISTINCT, DataFusion sorts by an aliased expression only through its alias.
+    fn post_visit_query(&mut self, query: &mut Query) -> ControlFlow<()> {
+        if let (SetExpr::Select(select), Some(OrderBy { kind: OrderByKind::Expressions(keys), .. })) =
+            (query.body.as_ref(), &mut query.order_by)
+        {
+            for item in select.projection.iter().filter(|_| select.distinct.is_some()) {
+                if let SelectItem::ExprWithAlias { expr, alias } = item {
+                    keys.iter_mut()
+                        .filter(|key| key.expr == *expr)
+                        .for_each(|key| key.expr = Expr::Identifier(alias.clone()));
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
     fn pre_visit_select(&mut self, select: &mut Select) -> ControlFlow<()> {
         name_outputs(&mut select.projection);
         for join in select.from.iter_mut().flat_map(|from| &mut from.joins) {
@@ -116,6 +132,16 @@ impl VisitorMut for Respeller<'_> {
                 }
             }
             Expr::CompoundIdentifier(parts) => parts.iter_mut().for_each(|part| _ = self.0.respell(part)),
+            // With an exponent, a number is a DOUBLE. Any other is exact.
+            Expr::Value(ValueWithSpan { value: Value::Number(digits, _), .. }) if digits.contains(['e', 'E']) => {
+                let (text, data_type) =
+                    (Value::SingleQuotedString(digits.clone()), sqlparser::ast::DataType::DoublePrecision);
+                *expression = Expr::TypedString(TypedString {
+                    data_type,
+                    value: text.with_empty_span(),
+                    uses_odbc_syntax: false,
+                });
+            }
             // A timestamp has microseconds unless it is written with more.
             Expr::TypedString(TypedString {
                 data_type: sqlparser::ast::DataType::Timestamp(digits @ None, _),

@@ -103,7 +103,7 @@ impl Change for Restore {
 #[async_trait]
 impl Change for Revert {
     async fn stage(&self, session: &Session) -> Result<Staging> {
-        let snapshot = self.branch.kept_snapshot(self.snapshot_id).await?;
+        let snapshot = self.branch.snapshot_on_line(self.snapshot_id).await?;
         let commit = self.branch.at(snapshot.clone()).await?;
         let before = self.branch.before(&commit).await.map_err(|error| Error {
             message: format!(

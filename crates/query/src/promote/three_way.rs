@@ -58,12 +58,12 @@ impl ThreeWay<'_> {
         let mut ours = if next.is_some() { target_changes.next().await? } else { None };
         while let Some(group) = next {
             while let Some(passed) = ours.take_if(|ours| ours.key < group.key) {
-                multiset.additions_differ |= !passed.added.is_empty();
+                multiset.only_target_adds |= !passed.added.is_empty();
                 ours = target_changes.next().await?;
             }
             match ours.take_if(|ours| ours.key == group.key) {
                 None => {
-                    multiset.additions_differ |= !group.added.is_empty();
+                    multiset.only_source_adds |= !group.added.is_empty();
                     patch.replace(group.removed, group.added).await?;
                 }
                 Some(own) => {
@@ -77,8 +77,8 @@ impl ThreeWay<'_> {
             }
             next = source_changes.next().await?;
         }
-        while let Some(passed) = ours.filter(|_| multiset.shares_a_removal && !multiset.additions_differ) {
-            multiset.additions_differ |= !passed.added.is_empty();
+        while let Some(passed) = ours.filter(|_| multiset.shared_removals > 0 && !multiset.only_target_adds) {
+            multiset.only_target_adds |= !passed.added.is_empty();
             ours = target_changes.next().await?;
         }
         patch.replace(Vec::new(), multiset.held_additions()?).await?;
@@ -116,36 +116,44 @@ impl ThreeWay<'_> {
 }
 
 /// With no key, nothing links a removed row to its replacement. If both sides removed the same
-/// row, the result is certain only if they also added the same rows.
+/// rows, the result is certain only if they also made the same replacements.
 #[derive(Default)]
 struct Multiset {
-    shares_a_removal: bool,
-    additions_differ: bool,
-    /// The source's copies of rows that the target changed too.
-    additions: Vec<Copies>,
+    shared_removals: u64,
+    shared_additions: u64,
+    /// Whether that side added a row that the other did not.
+    only_source_adds: bool,
+    only_target_adds: bool,
+    /// The source's copies of rows that the target changed too, and how many of them the target added.
+    additions: Vec<(Copies, u64)>,
 }
 
 impl Multiset {
     /// Returns what is still to be removed.
     fn both_changed(&mut self, theirs: Group, ours: Group) -> Vec<Copies> {
-        self.shares_a_removal |= !theirs.removed.is_empty() && !ours.removed.is_empty();
-        self.additions_differ |= theirs.added != ours.added;
-        self.additions.extend(theirs.added);
-        let gone = ours.removed.first().map_or(0, |(_, copies)| *copies);
-        theirs
-            .removed
-            .into_iter()
-            .filter(|(_, copies)| *copies > gone)
-            .map(|(row, copies)| (row, copies - gone))
-            .collect()
+        let count = |rows: &[Copies]| rows.first().map_or(0, |(_, copies)| *copies);
+        let (gone, added) = (count(&ours.removed), count(&ours.added));
+        self.shared_removals += gone.min(count(&theirs.removed));
+        self.shared_additions += added.min(count(&theirs.added));
+        self.only_source_adds |= count(&theirs.added) > added;
+        self.only_target_adds |= count(&theirs.added) < added;
+        self.additions.extend(theirs.added.into_iter().map(|copies| (copies, added)));
+        theirs.removed.into_iter().filter_map(|copies| beyond(copies, gone)).collect()
     }
 
     fn held_additions(self) -> Result<Vec<Copies>> {
-        match (self.shares_a_removal, self.additions_differ) {
-            (false, _) => Ok(self.additions),
-            (true, false) => Ok(Vec::new()),
-            (true, true) => Err(Error::refused("Both sides changed or deleted the same row, and with no primary key nothing says which new row replaces it.")
-                .hint("Name the columns that identify a row: merge_branch(…, key => 'id').")),
+        let sides_with_more = u8::from(self.only_source_adds) + u8::from(self.only_target_adds);
+        if self.shared_removals == 0 {
+            Ok(self.additions.into_iter().map(|(copies, _)| copies).collect())
+        } else if sides_with_more == 0 || sides_with_more == 1 && self.shared_additions >= self.shared_removals {
+            Ok(self.additions.into_iter().filter_map(|(copies, present)| beyond(copies, present)).collect())
+        } else {
+            Err(Error::refused("Both sides changed or deleted the same row, and with no primary key nothing says which new row replaces it.")
+                .hint("Name the columns that identify a row: merge_branch(…, key => 'id')."))
         }
     }
+}
+
+fn beyond((row, copies): Copies, done: u64) -> Option<Copies> {
+    (copies > done).then(|| (row, copies - done))
 }

@@ -18,7 +18,7 @@ use roaring::RoaringTreemap;
 use sqlparser::ast;
 
 use super::insert::{is_default, origin_of};
-use super::rules::{check_delete, check_update};
+use super::rules::{check_delete, check_update, must_rewrite};
 use super::{Change, Filling, Staged, Staging};
 use crate::assign::default_value;
 use crate::error::InOurWords;
@@ -65,7 +65,7 @@ impl Change for ChangeRowsStatement {
             route.filling.iter().try_for_each(|filling| filling.check(&fields))?;
         }
         session.job.report("Changing rows", None);
-        let mut changes = transaction.changes(false).await?;
+        let mut changes = transaction.changes(must_rewrite(state.schema(), statement)?).await?;
         let (mut batches, mut counts, mut seen) =
             (prefetched(rows.batches), RowCounts::default(), RoaringTreemap::new());
         while let Some(mut batch) = batches.try_next().await? {

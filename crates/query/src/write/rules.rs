@@ -4,6 +4,8 @@
 use anabranch_lake::{Engine, Schema};
 use anabranch_model::{Error, Result};
 
+use crate::syntax::{Action, ChangeRows};
+
 pub(super) fn check_update(schema: &Schema, assigned: &[usize]) -> Result<()> {
     check_row_level(schema, "UPDATE")?;
     if !schema.is_keyed() {
@@ -75,4 +77,22 @@ fn refusal(verb: &str, schema: &Schema, option: &str) -> Error {
         "{verb} is refused on a table with '{option}' = '{}'.",
         schema.option(option).unwrap_or_default()
     ))
+}
+
+/// A delete marker must hold a value in a NOT NULL column, and an aggregation would add later rows to it.
+pub(super) fn must_rewrite(schema: &Schema, statement: &ChangeRows) -> Result<bool> {
+    let mut required = schema
+        .folded_columns()
+        .into_iter()
+        .map(|column| &schema.fields()[column])
+        .filter(|field| !field.data_type().is_nullable());
+    let deletes = statement.clauses.iter().filter(|clause| matches!(clause.action, Action::Delete)).count();
+    match required.next().filter(|_| schema.engine() == Engine::Aggregation && deletes > 0) {
+        Some(field) if deletes < statement.clauses.len() => Err(Error::refused(format!(
+            "One MERGE cannot both insert and delete here: column '{}' is aggregated and NOT NULL.",
+            field.name()
+        ))
+        .hint("Use two statements.")),
+        found => Ok(found.is_some()),
+    }
 }

@@ -1,0 +1,98 @@
+//! Tables that outgrow a file, the write buffer or the memory limit, and tables that are edited often.
+
+use anabranch_model::*;
+
+use crate::harness::{Lake, run, table};
+
+#[test]
+fn statements_finish_on_a_table_several_times_the_memory_limit() {
+    run(async {
+        for key in [" PRIMARY KEY", ""] {
+            let lake = Lake::with_memory(64 << 20).await;
+            // 200 MB, in no order.
+            lake.sql(&format!("CREATE TABLE t (id BIGINT{key}, n INT, text STRING)")).await;
+            lake.sql("INSERT INTO t SELECT value * 7919 % 50000, 0, repeat('x', 4000) FROM generate_series(1, 50000)")
+                .await;
+            lake.sql("UPDATE t SET n = 1 WHERE id % 2 = 0").await;
+            lake.sql("MERGE INTO t USING t AS s ON t.id = s.id + 1 WHEN MATCHED THEN UPDATE SET n = t.n + 2 * s.n, text = s.text").await;
+            assert_eq!(
+                lake.rows("SELECT n, count(*), min(length(text)) FROM t GROUP BY n").await,
+                ["1 25000 4000", "2 25000 4000"]
+            );
+            assert_eq!(lake.rows("SELECT count(*) FROM diff('db.t', 'snapshot:1', 'main')").await, ["100000"]);
+        }
+    });
+}
+
+#[test]
+fn any_page_of_a_table_is_those_rows_of_a_full_read() {
+    run(async {
+        let lake = Lake::new().await;
+        lake.sql("CREATE TABLE t (a INT, b INT, v STRING, PRIMARY KEY (a, b)) WITH ('target-file-size' = '16 kb')")
+            .await;
+        lake.sql(
+            "INSERT INTO t SELECT value / 7, value % 7, md5(CAST(value AS STRING)) FROM generate_series(0, 19999)",
+        )
+        .await;
+        lake.sql("UPDATE t SET v = 'edited' WHERE a % 100 = 1; DELETE FROM t WHERE a % 100 = 2 AND b > 2").await;
+        let rows = lake
+            .app
+            .open_rows(TableVersion { table: table("t"), version: Version::head(MAIN) }, &lake.job)
+            .await
+            .unwrap();
+        let Outcome::Rows { rows: sorted } = lake.sql("SELECT * FROM t ORDER BY a, b").await else { panic!() };
+        let all = lake.lines(&sorted).await;
+        assert_eq!((rows.row_count, all.len()), (19_884, 19_884));
+        let mut random = fastrand::Rng::with_seed(1);
+        for offset in (0..12).map(|_| random.usize(..all.len())).chain([0, all.len() - 1, all.len() + 5]) {
+            let page = lake
+                .app
+                .read_rows(ReadRows { id: rows.id, offset: offset as u64, limit: 1500 }, &lake.job)
+                .await
+                .unwrap();
+            let page: Vec<_> = page.rows.iter().map(|row| crate::harness::line(row)).collect();
+            assert!(page.iter().eq(all.iter().skip(offset).take(1500)), "at {offset}");
+        }
+    });
+}
+
+#[test]
+fn many_small_edits_leave_few_files_and_manifests() {
+    run(async {
+        let lake = Lake::new().await;
+        lake.sql("CREATE TABLE keyed (id INT PRIMARY KEY, v STRING); CREATE TABLE plain (id INT)").await;
+        lake.sql("INSERT INTO keyed SELECT value, md5(CAST(value AS STRING)) FROM generate_series(1, 80000)").await;
+        let large = lake.rows("SELECT file_path FROM keyed$files").await;
+        for edit in 1..=70 {
+            let change = if edit % 2 == 0 { "DELETE FROM keyed" } else { "UPDATE keyed SET v = NULL" };
+            lake.sql(&format!("{change} WHERE id = {}; INSERT INTO plain VALUES ({edit})", edit * 1000)).await;
+        }
+        assert_eq!(lake.rows("SELECT count(*), count(v) FROM keyed").await, ["79965 79930"]);
+        assert!(
+            lake.rows("SELECT file_path FROM keyed$files").await.contains(&large[0]),
+            "small edits rewrote the large file"
+        );
+        let Outcome::Rows { rows } = lake.sql("SELECT * FROM plain").await else { panic!() };
+        assert_eq!(lake.lines(&rows).await, (1..=70).map(|id| id.to_string()).collect::<Vec<_>>());
+        for (system_table, most) in
+            [("keyed$files", 5), ("keyed$manifests", 31), ("plain$files", 32), ("plain$manifests", 31)]
+        {
+            assert!(lake.rows(&format!("SELECT 1 FROM {system_table}")).await.len() <= most, "{system_table}");
+        }
+    });
+}
+
+#[test]
+fn a_diff_does_not_read_files_that_both_versions_share() {
+    run(async {
+        for key in [" PRIMARY KEY", ""] {
+            let lake = Lake::new().await;
+            lake.sql(&format!("CREATE TABLE t (id INT{key}, v INT); INSERT INTO t VALUES (1, 0), (2, 0)")).await;
+            let untouched = lake.rows("SELECT file_path FROM t$files").await.remove(0);
+            lake.sql("INSERT INTO t VALUES (10, 0), (11, 0); ALTER TABLE t CREATE BRANCH b; DELETE FROM t@branch(b) WHERE id = 11").await;
+            std::fs::remove_file(&untouched).unwrap();
+            assert_eq!(lake.rows("SELECT * FROM diff('db.t', 'main', 'b')").await, ["delete 11 0"]);
+            assert!(lake.refused("SELECT * FROM t").await.message.contains(&untouched));
+        }
+    });
+}
