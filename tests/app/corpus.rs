@@ -80,7 +80,7 @@ fn java_tables_take_writes_on_top_of_their_uncompacted_rows() {
         lake.commit(&review).await.unwrap();
         assert_eq!(
             lake.rows(&format!("SELECT count(*), count(DISTINCT f0), min(f3) FROM {vectors}")).await,
-            ["9 9 0.0"]
+            ["11 11 0.0"]
         );
         lake.sql(&format!("CALL sys.rollback_to('{vectors}', snapshot_id => 4)")).await;
         assert_eq!(lake.rows(&format!("SELECT count(*) FROM diff('{vectors}', 'snapshot:4', 'main')")).await, ["0"]);

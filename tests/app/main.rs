@@ -9,3 +9,4 @@ mod races;
 mod reviews;
 mod sizes;
 mod sql_files;
+mod command_line;

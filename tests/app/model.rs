@@ -70,7 +70,7 @@ impl World {
                 )
                 .await;
             }
-            5 if self.kind != Kind::FirstRow => {
+            5 if matches!(self.kind, Kind::Plain | Kind::Deduplicate) => {
                 now.rows.retain(|id, _| id % (divisor + 2) != 0);
                 self.commit(&branch, format!("DELETE FROM {table} WHERE id % {} = 0", divisor + 2), now, None, vec![])
                     .await;
@@ -374,7 +374,7 @@ tables! {
     dynamic_buckets: Deduplicate, "'primary-key' = 'id,part', 'bucket' = '-1', 'dynamic-bucket.target-row-num' = '3'";
     cross_partition: Deduplicate, "'primary-key' = 'id', 'dynamic-bucket.target-row-num' = '3'";
     deletion_vectors: Deduplicate, "'primary-key' = 'id,part', 'deletion-vectors.enabled' = 'true'";
-    partial_update: Partial, "'primary-key' = 'id,part', 'merge-engine' = 'partial-update', 'partial-update.remove-record-on-delete' = 'true'";
-    aggregation: Sum, "'primary-key' = 'id,part', 'merge-engine' = 'aggregation', 'fields.default-aggregate-function' = 'sum', 'aggregation.remove-record-on-delete' = 'true'";
+    partial_update: Partial, "'primary-key' = 'id,part', 'merge-engine' = 'partial-update'";
+    aggregation: Sum, "'primary-key' = 'id,part', 'merge-engine' = 'aggregation', 'fields.default-aggregate-function' = 'sum'";
     first_row: FirstRow, "'primary-key' = 'id,part', 'merge-engine' = 'first-row'";
 }

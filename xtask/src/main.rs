@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use xshell::{Cmd, Shell, cmd};
 
 const BINDINGS: &str = "ui/src/backend/model.ts";
-const USAGE: &str = "usage: cargo xtask run [--release] [WAREHOUSE] | test | bindings";
+const USAGE: &str = "usage: cargo xtask run [--release] [WAREHOUSE] | test | bench | bindings";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -20,6 +20,7 @@ fn main() -> Result<()> {
         ["run", "--release", warehouse @ ..] => run(&shell, true, warehouse),
         ["run", warehouse @ ..] => run(&shell, false, warehouse),
         ["test"] => test(&shell),
+        ["bench"] => bench(&shell),
         ["bindings"] => Ok(shell.write_file(BINDINGS, anabranch_model::typescript())?),
         _ => bail!(USAGE),
     }
@@ -37,7 +38,7 @@ fn run(shell: &Shell, release: bool, warehouse: &[&str]) -> Result<()> {
 fn test(shell: &Shell) -> Result<()> {
     setup::system_packages(shell, &[setup::TO_BUILD, setup::TO_TEST].concat())?;
     setup::rust_components(shell)?;
-    let python = setup::python(shell, &target_directory(shell).join("python"))?;
+    let python = setup::python(shell, "tests/interop/requirements.txt", &target_directory(shell).join("python"))?;
     ensure!(
         shell.read_file(BINDINGS)? == anabranch_model::typescript(),
         "{BINDINGS} is out of date: run `cargo xtask bindings`"
@@ -53,12 +54,23 @@ fn test(shell: &Shell) -> Result<()> {
     cargo(shell).args(["fmt", "--all", "--check"]).run()?;
     cargo(shell).args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]).run()?;
     cargo(shell).args(["build", "--workspace", "--all-targets", "--locked"]).run()?;
+    // The random runs leave their warehouses here, for pypaimon to read.
+    let model_output = shell.create_temp_dir()?;
+    shell.set_var("MODEL_OUTPUT", model_output.path());
     cargo(shell).args(["test", "--workspace", "--locked"]).run()?;
 
     shell.set_var("ANABRANCH", program(shell, "debug", "anabranch"));
     shell.set_var("ANABRANCH_DESKTOP", program(shell, "debug", "anabranch-desktop"));
     cmd!(shell, "{python} -m unittest discover --start-directory tests/interop --verbose").run()?;
     Ok(cmd!(shell, "npm --prefix tests/window run test:window").run()?)
+}
+
+fn bench(shell: &Shell) -> Result<()> {
+    let folder = target_directory(shell).join("bench");
+    let python = setup::python(shell, "tests/bench/requirements.txt", &folder.join("python"))?;
+    cargo(shell).args(["build", "--release", "--locked", "--package", "anabranch-cli"]).run()?;
+    let anabranch = program(shell, "release", "anabranch");
+    Ok(cmd!(shell, "{python} tests/bench/lineitem.py {anabranch} {folder}").run()?)
 }
 
 /// The desktop program embeds it.

@@ -18,8 +18,6 @@ pub const TO_BUILD: &[&str] = &[
 pub const TO_TEST: &[&str] =
     &["webkit2gtk-driver", "xvfb", "xauth", "openbox", "xdotool", "python3-gi", "gir1.2-gtk-3.0", "python3-venv"];
 
-const PYTHON_REQUIREMENTS: &str = "tests/interop/requirements.txt";
-
 pub fn system_packages(shell: &Shell, packages: &[&str]) -> Result<()> {
     if cmd!(shell, "apt-get --version").quiet().read().is_err() {
         eprintln!("This is not Debian or Ubuntu. If the build fails, install Tauri's prerequisites for this system.");
@@ -55,12 +53,12 @@ pub fn npm_packages(shell: &Shell, folder: &Path) -> Result<()> {
     })
 }
 
-/// An environment with pypaimon. Returns its interpreter.
-pub fn python(shell: &Shell, environment: &Path) -> Result<PathBuf> {
+/// A virtual environment. Returns its interpreter.
+pub fn python(shell: &Shell, requirements: &str, environment: &Path) -> Result<PathBuf> {
     let python = environment.join("bin/python");
-    once_for(shell, Path::new(PYTHON_REQUIREMENTS), environment, || {
+    once_for(shell, Path::new(requirements), environment, || {
         cmd!(shell, "python3 -m venv {environment}").run()?;
-        Ok(cmd!(shell, "{python} -m pip install --quiet --requirement {PYTHON_REQUIREMENTS}").run()?)
+        Ok(cmd!(shell, "{python} -m pip install --quiet --requirement {requirements}").run()?)
     })?;
     Ok(python)
 }

@@ -161,7 +161,7 @@ async fn query_rows(names: &Names, query: sqlparser::ast::Query) -> Result<RowSt
         planner.run(plan).await
     };
     let RowStream { schema, mut batches } = start.clone()(names.clone()).await?;
-    let frugal = names.with(&Session { is_short_of_memory: true, ..names.session.clone() });
+    let frugal = names.with(&names.session.frugal());
     let batches = lazily(async move {
         match batches.try_next().await {
             Err(error) if error.kind == ErrorKind::OutOfMemory => {

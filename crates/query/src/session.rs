@@ -22,7 +22,7 @@ pub struct Session {
     pub author: String,
     /// The user's word that no streaming job is writing.
     pub job_stopped: bool,
-    /// Use joins that can spill to disk, which are slower.
+    /// Use small batches, one lane, and joins that can spill to disk, all of which is slower.
     pub(crate) is_short_of_memory: bool,
 }
 
@@ -42,6 +42,10 @@ impl Session {
             Error::not_found(format!("There is no catalog '{name}'."))
                 .suggest(name, self.catalogs.iter().map(Warehouse::name))
         })
+    }
+
+    pub(crate) fn frugal(&self) -> Self {
+        Self { is_short_of_memory: true, ..self.clone() }
     }
 
     pub async fn table(&self, id: &TableId) -> Result<Table> {

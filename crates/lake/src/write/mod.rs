@@ -7,6 +7,7 @@ mod compact;
 mod edit;
 mod file_writer;
 mod hashed_buckets;
+mod int96;
 mod key_locations;
 mod next_snapshot;
 mod overwrite;

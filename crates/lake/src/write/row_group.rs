@@ -13,10 +13,11 @@ use parquet::arrow::arrow_writer::{
 };
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::metadata::ParquetMetaData;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::ColumnPath;
+use parquet::schema::types::{ColumnPath, SchemaDescriptor};
 
+use super::int96;
 use crate::read::{FileRead, is_retraction};
 use crate::types::map_type;
 use crate::values::{Summary, datums};
@@ -33,7 +34,8 @@ pub(super) struct Encoder {
     stored: SchemaRef,
     /// For each stored column, its place in the batches.
     sources: Vec<usize>,
-    properties: WriterProperties,
+    properties: Arc<WriterProperties>,
+    file_schema: SchemaDescriptor,
     columns: ArrowRowGroupWriterFactory,
 }
 
@@ -67,24 +69,35 @@ impl Encoder {
         layout.extend(schema.fields().iter().cloned().zip(0..));
         let (fields, sources): (Vec<_>, Vec<_>) = layout.into_iter().unzip();
         let logical = paimon::arrow::build_target_arrow_schema(&fields).explain()?;
-        let stored = logical
-            .fields()
-            .iter()
-            .map(|field| field.as_ref().clone().with_data_type(without_seconds(field.data_type())));
+        let stored =
+            logical.fields().iter().map(|field| field.as_ref().clone().with_data_type(stored_type(field.data_type())));
         let stored = Arc::new(arrow::datatypes::Schema::new(stored.collect::<Vec<_>>()));
-        let properties = WriterProperties::builder()
+        let mut properties = WriterProperties::builder()
             .set_compression(compression(schema))
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_column_dictionary_enabled(ColumnPath::from(paimon::spec::SEQUENCE_NUMBER_FIELD_NAME), false)
             .set_write_batch_size(4096)
-            .set_coerce_types(true)
-            .build();
-        let columns = open(&stored, &properties)?.1;
-        Ok(Self { schema: schema.clone(), stored, sources, properties, columns })
+            .set_coerce_types(true);
+        for field in stored.fields().iter().filter(|field| *field.data_type() == int96::BYTES) {
+            properties =
+                properties.set_column_statistics_enabled(field.name().as_str().into(), EnabledStatistics::None);
+        }
+        let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
+        let writer = ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options).or_bug()?;
+        let (model, columns) = writer.into_serialized_writer().or_bug()?;
+        let file_schema = SchemaDescriptor::new(int96::relabel_schema(model.schema_descr(), &stored)?);
+        Ok(Self {
+            schema: schema.clone(),
+            stored,
+            sources,
+            properties: model.properties().clone(),
+            file_schema,
+            columns,
+        })
     }
 
     pub fn new_file(&self) -> Result<SerializedFileWriter<Vec<u8>>> {
-        Ok(open(&self.stored, &self.properties)?.0)
+        SerializedFileWriter::new(Vec::new(), self.file_schema.root_schema_ptr(), self.properties.clone()).or_bug()
     }
 
     pub fn encode(&self, batches: &[RecordBatch]) -> Result<RowGroup> {
@@ -94,7 +107,10 @@ impl Encoder {
         for (field, source) in self.stored.fields().iter().zip(&self.sources) {
             let mut leaves = Vec::new();
             for batch in batches {
-                let column = cast(batch.column(*source), field.data_type()).or_bug()?;
+                let column = match batch.column(*source) {
+                    times if int96::is_needed(times.data_type()) => int96::encode(times),
+                    other => cast(other, field.data_type()).or_bug()?,
+                };
                 for (index, leaf) in compute_leaves(field, &column).or_bug()?.iter().enumerate() {
                     if index == leaves.len() {
                         leaves.extend(writers.next());
@@ -103,7 +119,9 @@ impl Encoder {
                 }
             }
             for leaf in leaves {
-                chunks.push(leaf.close().or_bug()?);
+                let mut chunk = leaf.close().or_bug()?;
+                int96::relabel_chunk(&mut chunk, self.file_schema.column(chunks.len()))?;
+                chunks.push(chunk);
             }
         }
         let facts =
@@ -115,7 +133,7 @@ impl Encoder {
     pub fn summaries(&self, footer: &ParquetMetaData, facts: &Facts) -> Result<Vec<Summary>> {
         let summarise = |(column, field): (usize, &DataField)| {
             let arrow_type = self.schema.arrow().field(column).data_type();
-            if arrow_type.is_nested() {
+            if arrow_type.is_nested() || int96::is_needed(arrow_type) {
                 return Ok(Summary::default());
             }
             let statistics =
@@ -174,14 +192,6 @@ impl Facts {
     }
 }
 
-fn open(
-    stored: &SchemaRef,
-    properties: &WriterProperties,
-) -> Result<(SerializedFileWriter<Vec<u8>>, ArrowRowGroupWriterFactory)> {
-    let options = ArrowWriterOptions::new().with_properties(properties.clone()).with_skip_arrow_metadata(true);
-    ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options).or_bug()?.into_serialized_writer().or_bug()
-}
-
 fn compression(schema: &Schema) -> Compression {
     let options = schema.core_options();
     match options.file_compression().to_lowercase().as_str() {
@@ -192,8 +202,11 @@ fn compression(schema: &Schema) -> Compression {
     }
 }
 
-/// Parquet has no unit coarser than milliseconds.
-fn without_seconds(data_type: &ArrowType) -> ArrowType {
+fn stored_type(data_type: &ArrowType) -> ArrowType {
+    if int96::is_needed(data_type) {
+        return int96::BYTES;
+    }
+    // Parquet has no unit coarser than milliseconds.
     map_type(data_type, &|inner| match inner {
         ArrowType::Timestamp(TimeUnit::Second, zone) => ArrowType::Timestamp(TimeUnit::Millisecond, zone),
         other => other,

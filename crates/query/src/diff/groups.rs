@@ -56,8 +56,7 @@ impl Groups {
         let plan = LogicalPlanBuilder::scan("changes", table, None)
             .and_then(|rows| rows.sort_by([col("row")])?.build())
             .ours()?;
-        let mut state = session.state()?;
-        state.config_mut().options_mut().execution.target_partitions = 1;
+        let state = session.frugal().state()?;
         Ok(Self { sorted: run(state, plan).await?.batches, current: None, at: 0 })
     }
 

@@ -32,6 +32,9 @@ use crate::error::InOurWords;
 use crate::names::Names;
 use crate::{RowStream, Session};
 
+/// Merging spilled runs holds a batch of each.
+const FRUGAL_BATCH_ROWS: usize = 256;
+
 /// Serves one attempt at one statement.
 pub(crate) struct Planner {
     names: Names,
@@ -124,7 +127,11 @@ pub(crate) async fn run(mut state: SessionState, plan: LogicalPlan) -> Result<Ro
 impl Session {
     pub(crate) fn state(&self) -> Result<SessionState> {
         let mut state = self.executor.template.get_or_init(|| template(self.executor.memory_limit)).clone()?;
-        state.config_mut().options_mut().optimizer.prefer_hash_join = !self.is_short_of_memory;
+        if self.is_short_of_memory {
+            let options = state.config_mut().options_mut();
+            options.optimizer.prefer_hash_join = false;
+            (options.execution.target_partitions, options.execution.batch_size) = (1, FRUGAL_BATCH_ROWS);
+        }
         state.mark_start_execution();
         Ok(state)
     }

@@ -3,13 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anabranch_lake::{Batches, Condition, Part, State, batch_of};
+use anabranch_lake::{Batches, Condition, Part, State, batch_of, memory_size};
+use arrow::array::{RecordBatch, UInt32Array};
+use arrow::compute::take_record_batch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use async_trait::async_trait;
 use datafusion::catalog::streaming::StreamingTable;
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::stats::Precision;
 use datafusion::common::{Result, Statistics};
+use datafusion::execution::memory_pool::MemoryLimit;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::{Expr, TableProviderFilterPushDown, TableType};
 use datafusion::physical_expr::EquivalenceProperties;
@@ -17,7 +20,7 @@ use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::PartitionStream;
 use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties};
-use futures::{StreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 
 use super::filters::condition;
 use crate::error::{InOurWords, carried};
@@ -135,11 +138,12 @@ impl ExecutionPlan for ScanExec {
         Ok(self)
     }
 
-    fn execute(&self, lane: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+    fn execute(&self, lane: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let read = if self.has_row_ids { Part::read_with_row_ids } else { Part::read };
         let streams: Vec<_> = self.lane(Some(lane)).map(|part| read(part, &self.columns, &self.conditions)).collect();
         let is_alone = self.properties.partitioning.partition_count() == 1;
         Ok(adapted(
+            &context,
             self.schema(),
             if is_alone { anabranch_lake::in_order(streams) } else { stream::iter(streams).flatten().boxed() },
         ))
@@ -188,8 +192,8 @@ impl PartitionStream for Opener {
         &self.0
     }
 
-    fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
-        adapted(self.0.clone(), self.1())
+    fn execute(&self, context: Arc<TaskContext>) -> SendableRecordBatchStream {
+        adapted(&context, self.0.clone(), self.1())
     }
 }
 
@@ -199,10 +203,27 @@ impl fmt::Debug for Opener {
     }
 }
 
-fn adapted(schema: SchemaRef, batches: Batches) -> SendableRecordBatchStream {
-    let exact = schema.clone();
-    let relabel = move |batch: anabranch_model::Result<arrow::array::RecordBatch>| {
-        batch.and_then(|batch| batch_of(&exact, batch.columns().to_vec(), batch.num_rows())).map_err(carried)
+/// A sort can spill only between batches, so a batch of wide rows is cut into several.
+fn adapted(context: &TaskContext, schema: SchemaRef, batches: Batches) -> SendableRecordBatchStream {
+    let most_bytes = match context.memory_pool().memory_limit() {
+        MemoryLimit::Finite(pool) => pool / 64,
+        _ => usize::MAX,
     };
-    Box::pin(RecordBatchStreamAdapter::new(schema, batches.map(relabel)))
+    let exact = schema.clone();
+    let cut = move |batch: RecordBatch| {
+        let batch = batch_of(&exact, batch.columns().to_vec(), batch.num_rows()).map_err(carried)?;
+        let (rows, pieces) = (batch.num_rows(), memory_size(&batch).div_ceil(most_bytes));
+        if pieces <= 1 || rows <= 1 {
+            return Ok(vec![batch]);
+        }
+        // Copied, because a slice would be charged for the whole batch.
+        let length = rows.div_ceil(pieces);
+        let piece = |start: usize| {
+            let indices = UInt32Array::from_iter_values(start as u32..rows.min(start + length) as u32);
+            Ok(take_record_batch(&batch, &indices)?)
+        };
+        (0..rows).step_by(length).map(piece).collect::<Result<Vec<_>>>()
+    };
+    let pieces = batches.map(move |batch| cut(batch.map_err(carried)?)).map_ok(|pieces| stream::iter(pieces).map(Ok));
+    Box::pin(RecordBatchStreamAdapter::new(schema, pieces.try_flatten()))
 }

@@ -129,8 +129,7 @@ impl Pending {
     pub async fn stage(session: &Session, change: Arc<dyn Change>) -> Result<Staging<Self>> {
         let staging = match session.job.cancellable(change.stage(session)).await {
             Err(error) if error.kind == ErrorKind::OutOfMemory => {
-                let frugal = Session { is_short_of_memory: true, ..session.clone() };
-                session.job.cancellable(change.stage(&frugal)).await?
+                session.job.cancellable(change.stage(&session.frugal())).await?
             }
             other => other?,
         };
