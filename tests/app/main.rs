@@ -1,5 +1,6 @@
 //! Tests of the whole engine. They share one binary, because each binary links all of it.
 
+mod command_line;
 mod corpus;
 mod harness;
 mod import;
@@ -9,4 +10,3 @@ mod races;
 mod reviews;
 mod sizes;
 mod sql_files;
-mod command_line;

@@ -43,7 +43,12 @@ struct Shared {
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
     // Planning a long expression recurses deeply. Spare workers answer the window while a query fills the cores.
-    tokio::runtime::Builder::new_multi_thread().enable_all().worker_threads(anabranch_lake::cores() + 2).thread_stack_size(16 << 20).build().or_bug()
+    tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .worker_threads(anabranch_lake::cores() + 2)
+        .thread_stack_size(16 << 20)
+        .build()
+        .or_bug()
 }
 
 /// In bytes: `ANABRANCH_MEMORY_MB`, or the default. Past it, statements spill to disk.

@@ -94,7 +94,11 @@ impl Context {
         self.app.discard_review(ReviewId { id: review.id }, &self.job).await
     }
 
-    pub async fn report(&self, sentence: &str, fields: impl IntoIterator<Item = (&'static str, ArrayRef)>) -> Result<()> {
+    pub async fn report(
+        &self,
+        sentence: &str,
+        fields: impl IntoIterator<Item = (&'static str, ArrayRef)>,
+    ) -> Result<()> {
         let batch = RecordBatch::try_from_iter(fields).or_bug()?;
         match self.output.format {
             Format::Table => print_line(&printable(sentence)),

@@ -66,8 +66,8 @@ fn translate(error: &DataFusionError) -> Error {
             }
             other => Error::invalid(other.to_string()),
         },
-        DataFusionError::ResourcesExhausted(_) => {
-            Error::new(ErrorKind::OutOfMemory, "The statement needs more memory than it may use.")
+        DataFusionError::ResourcesExhausted(cause) => {
+            Error::new(ErrorKind::OutOfMemory, format!("The statement needs more memory than it may use ({cause})."))
                 .hint("Raise ANABRANCH_MEMORY_MB, or work on fewer rows at a time.")
         }
         DataFusionError::NotImplemented(what) => Error::unsupported(format!("Not supported: {what}")),

@@ -10,8 +10,8 @@ use datafusion::execution::SessionState;
 #[derive(Clone)]
 pub struct Executor {
     pub(crate) memory_limit: usize,
-    /// Built on first use, as many commands never plan a query.
-    pub(crate) template: Arc<OnceLock<Result<SessionState>>>,
+    /// The ordinary one and the frugal one. Built on first use, as many commands never plan a query.
+    pub(crate) templates: Arc<[OnceLock<Result<SessionState>>; 2]>,
 }
 
 #[derive(Clone)]
@@ -22,13 +22,13 @@ pub struct Session {
     pub author: String,
     /// The user's word that no streaming job is writing.
     pub job_stopped: bool,
-    /// Use small batches, one lane, and joins that can spill to disk, all of which is slower.
+    /// Use small batches, and joins that can spill to disk, all of which is slower.
     pub(crate) is_short_of_memory: bool,
 }
 
 impl Executor {
     pub fn new(memory_limit: usize) -> Self {
-        Self { memory_limit, template: Arc::default() }
+        Self { memory_limit, templates: Arc::default() }
     }
 
     pub fn session(&self, catalogs: Vec<Warehouse>, author: String, job: Job) -> Session {

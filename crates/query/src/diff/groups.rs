@@ -56,7 +56,8 @@ impl Groups {
         let plan = LogicalPlanBuilder::scan("changes", table, None)
             .and_then(|rows| rows.sort_by([col("row")])?.build())
             .ours()?;
-        let state = session.frugal().state()?;
+        let mut state = session.frugal().state()?;
+        state.config_mut().options_mut().execution.target_partitions = 1;
         Ok(Self { sorted: run(state, plan).await?.batches, current: None, at: 0 })
     }
 

@@ -4,6 +4,7 @@ mod bind;
 mod context;
 mod exact;
 mod filters;
+mod memory;
 mod scan;
 mod spelling;
 
@@ -16,7 +17,7 @@ use arrow::array::{ArrayRef, RecordBatch};
 use datafusion::catalog::TableProvider;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{DFSchema, TableReference};
-use datafusion::execution::memory_pool::FairSpillPool;
+use datafusion::execution::memory_pool::{FairSpillPool, MemoryPool};
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
@@ -126,18 +127,16 @@ pub(crate) async fn run(mut state: SessionState, plan: LogicalPlan) -> Result<Ro
 
 impl Session {
     pub(crate) fn state(&self) -> Result<SessionState> {
-        let mut state = self.executor.template.get_or_init(|| template(self.executor.memory_limit)).clone()?;
-        if self.is_short_of_memory {
-            let options = state.config_mut().options_mut();
-            options.optimizer.prefer_hash_join = false;
-            (options.execution.target_partitions, options.execution.batch_size) = (1, FRUGAL_BATCH_ROWS);
-        }
+        let (executor, is_frugal) = (&self.executor, self.is_short_of_memory);
+        let template =
+            executor.templates[usize::from(is_frugal)].get_or_init(|| template(executor.memory_limit, is_frugal));
+        let mut state = template.clone()?;
         state.mark_start_execution();
         Ok(state)
     }
 }
 
-fn template(memory_limit: usize) -> Result<SessionState> {
+fn template(memory_limit: usize, is_frugal: bool) -> Result<SessionState> {
     // The other half is for reading and writing files. Each lane needs room of its own to sort.
     let pool = memory_limit / 2;
     let mut config = SessionConfig::new()
@@ -149,7 +148,15 @@ fn template(memory_limit: usize) -> Result<SessionState> {
     options.sql_parser.parse_float_as_decimal = true;
     options.sql_parser.map_string_types_to_utf8view = false;
     options.sql_parser.collect_spans = true;
-    let runtime = RuntimeEnvBuilder::new().with_memory_pool(Arc::new(FairSpillPool::new(pool))).build_arc().ours()?;
+    let pool: Arc<dyn MemoryPool> = if is_frugal {
+        options.optimizer.prefer_hash_join = false;
+        // With a single lane, DataFusion would plan a hash join all the same.
+        (options.execution.target_partitions, options.execution.batch_size) = (2, FRUGAL_BATCH_ROWS);
+        Arc::new(memory::Allowances::within(pool))
+    } else {
+        Arc::new(FairSpillPool::new(pool))
+    };
+    let runtime = RuntimeEnvBuilder::new().with_memory_pool(pool).build_arc().ours()?;
     let context = SessionContext::new_with_state(
         SessionStateBuilder::new().with_config(config).with_runtime_env(runtime).with_default_features().build(),
     );
