@@ -1,11 +1,24 @@
 // Runs the real desktop app, with a home of its own, for the tests of one file.
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import type { ChildProcess } from "node:child_process";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { Desktop } from "./desktop";
 import { drive } from "./driver";
+import { eventually } from "./eventually";
 import type { Page } from "./page";
+import { programIn } from "./programs";
 
 export const scratch = mkdtempSync(join(tmpdir(), "anabranch-window-"));
 export const home = join(scratch, "home");
@@ -25,27 +38,49 @@ export const desktop = new Desktop({
 });
 
 export let page: Page;
+let driver: ChildProcess | undefined;
+
+export function appWindow(): Promise<string> {
+  return desktop.findWindow(".*Anabranch");
+}
 
 export async function startApp(args: string[]): Promise<void> {
-  const binary = process.env.ANABRANCH_DESKTOP;
-  if (!binary) throw new Error("Set ANABRANCH_DESKTOP to the path of the anabranch-desktop binary.");
   // The display and the driver are in process groups of their own, which would outlive this process.
   process.once("exit", () => desktop.stop());
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
   await desktop.start();
-  page = await drive(desktop, resolve(binary), args);
+  await launchApp(...args);
+}
+
+/** Starts the app again after `killApp`, with the same home. */
+export async function launchApp(...args: string[]): Promise<void> {
+  ({ page, driver } = await drive(desktop, programIn("ANABRANCH_DESKTOP", "anabranch-desktop"), args));
   await page.prepare();
+}
+
+/** As a crash or a power cut would. */
+export async function killApp(): Promise<void> {
+  if (driver) await desktop.kill(driver);
+  driver = undefined;
+}
+
+/** Closes the window as its close button does, waits for the program to end, and starts it again. */
+export async function restartApp(...args: string[]): Promise<void> {
+  const window = await appWindow();
+  const status = `/proc/${desktop.xdotool("getwindowpid", window)}/status`;
+  desktop.xdotool("windowquit", window);
+  // The driver may leave it a zombie.
+  await eventually(() => assert.ok(!existsSync(status) || /^State:\s+Z/m.test(readFileSync(status, "utf8"))));
+  await killApp();
+  await launchApp(...args);
 }
 
 export function useApp(...args: string[]): void {
   before(() => startApp(args));
   after(async () => {
-    try {
-      await page?.browser.deleteSession();
-    } finally {
-      desktop.stop();
-      if (!hasFailed) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-    }
+    await killApp();
+    desktop.stop();
+    if (!hasFailed) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   });
 }
 
@@ -59,7 +94,7 @@ export function step(name: string, run: () => Promise<void>): void {
       await run();
     } catch (error) {
       hasFailed = true;
-      await page.browser.saveScreenshot(join(scratch, "failure.png"));
+      if (driver) await page.browser.saveScreenshot(join(scratch, "failure.png"));
       context.diagnostic(`A screenshot and the app's log are in ${scratch}`);
       throw error;
     }

@@ -41,9 +41,17 @@ export class Desktop {
   }
 
   stop(): void {
-    for (const { pid, exitCode, signalCode } of this.started.splice(0).reverse()) {
-      if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid);
-    }
+    for (const child of this.started.splice(0).reverse()) signalGroup(child, "SIGTERM");
+  }
+
+  /** Ends something that `launch` started, and all that it started, with no chance to tidy up. */
+  async kill(child: ChildProcess): Promise<void> {
+    if (signalGroup(child, "SIGKILL")) await once(child, "exit");
+  }
+
+  /** For the programs that start from now on. */
+  preferDark(isDark: boolean): void {
+    this.environment.GTK_THEME = isDark ? "Adwaita:dark" : "Adwaita";
   }
 
   xdotool(...args: (string | number)[]): string {
@@ -84,4 +92,9 @@ export class Desktop {
     this.xdotool("mouseup", 1);
     await once(source, "exit");
   }
+}
+
+/** Returns whether it was still running. */
+function signalGroup({ pid, exitCode, signalCode }: ChildProcess, signal: NodeJS.Signals): boolean {
+  return pid !== undefined && exitCode === null && signalCode === null && process.kill(-pid, signal);
 }

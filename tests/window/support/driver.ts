@@ -1,4 +1,5 @@
 // Starts a program under WebKit's WebDriver, on loopback.
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import { remote } from "webdriverio";
@@ -8,12 +9,19 @@ import { Page } from "./page";
 
 const HOST = "127.0.0.1";
 
-export async function drive(desktop: Desktop, binary: string, args: string[]): Promise<Page> {
+export interface Driven {
+  page: Page;
+  /** The program is in its process group. */
+  driver: ChildProcess;
+}
+
+export async function drive(desktop: Desktop, binary: string, args: string[]): Promise<Driven> {
   const port = await freePort();
-  desktop.launch("WebKitWebDriver", [`--host=${HOST}`, `--port=${port}`]);
+  const driver = desktop.launch("WebKitWebDriver", [`--host=${HOST}`, `--port=${port}`]);
   await eventually(() => fetch(`http://${HOST}:${port}/status`));
   const capabilities = { "webkitgtk:browserOptions": { binary, args }, "wdio:enforceWebDriverClassic": true };
-  return new Page(await remote({ hostname: HOST, port, capabilities, logLevel: "silent", connectionRetryCount: 0 }));
+  const browser = await remote({ hostname: HOST, port, capabilities, logLevel: "silent", connectionRetryCount: 0 });
+  return { page: new Page(browser), driver };
 }
 
 async function freePort(): Promise<number> {
