@@ -8,12 +8,15 @@ import "./kit/surfaces.css";
 import "./kit/states.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { restoreKept } from "./backend/kept";
 import { publishStyleNonce } from "./kit/styleNonce";
 import { App } from "./shell/App";
 
 publishStyleNonce();
-createRoot(document.getElementById("root")!).render(
-  <StrictMode>
-    <App />
-  </StrictMode>,
+void restoreKept().then(() =>
+  createRoot(document.getElementById("root")!).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  ),
 );

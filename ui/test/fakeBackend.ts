@@ -4,7 +4,7 @@ import { mockIPC, mockWindows } from "@tauri-apps/api/mocks";
 import { Failure } from "../src/backend/call";
 import type { Column, Commands, Diff, Outcome, Progress, Review, RowSet } from "../src/backend/model";
 import type { Value } from "../src/kit/grid/source";
-import { column, HISTORY, INSPECTION, ORDER_COLUMNS, orderRow, ORDERS } from "./fixtures";
+import { catalog, column, HISTORY, INSPECTION, ORDER_COLUMNS, orderRow, ORDERS } from "./fixtures";
 
 interface Running {
   report: (progress: Progress) => void;
@@ -12,7 +12,7 @@ interface Running {
   untilCancelled: () => Promise<never>;
 }
 
-type Handlers = {
+export type Handlers = {
   [C in keyof Commands]?: (
     request: Commands[C]["request"],
     job: Running,
@@ -26,17 +26,28 @@ interface Invocation {
   progress: Channel<Progress>;
 }
 
+/** Each file there exports the answers that one feature needs in every test. */
+const FEATURES = import.meta.glob<(backend: FakeBackend) => Handlers>("./handlers/*.ts", {
+  eager: true,
+  import: "default",
+});
+
 let lastId = 0;
 
 export class FakeBackend {
   /** What the native dialog answers. */
   picked: string | string[] | null = null;
+  /** What `write_state` has put on disk, by name. */
+  readonly states = new Map<string, string>();
   readonly openRows = new Map<number, (index: number) => Value[]>();
   private readonly calls: Invocation[] = [];
   private readonly cancellers = new Map<number, () => void>();
 
   private readonly handlers: Handlers = {
-    list_catalogs: () => [{ name: "sample", location: "/data/sample", isSample: true }],
+    list_catalogs: () => [catalog("sample", { isSample: true })],
+    read_state: ({ name }) => this.states.get(name) ?? null,
+    write_state: ({ name, json }) => (json === null ? this.states.delete(name) : this.states.set(name, json), null),
+    list_queries: () => ({ folder: "/data/queries", queries: [] }),
     list_databases: () => ["sales"],
     list_tables: () => ["customers", "orders"],
     describe_table: () => ({
@@ -53,6 +64,7 @@ export class FakeBackend {
     }),
     close_rows: ({ id }) => (this.openRows.delete(id), null),
     read_history: () => HISTORY,
+    fingerprint_table: () => "1",
     diff_versions: () => this.diff(),
     split_sql: ({ script }) =>
       script.split("\n").map((text, index) => ({ text, start: { line: index + 1, column: 1 } })),
@@ -74,6 +86,7 @@ export class FakeBackend {
   constructor() {
     mockWindows("main");
     mockIPC((name, payload) => this.invoke(name, payload as unknown as Invocation), { shouldMockEvents: true });
+    for (const handlersFor of Object.values(FEATURES)) this.on(handlersFor(this));
   }
 
   on(handlers: Handlers): void {
@@ -122,6 +135,7 @@ export class FakeBackend {
         diff: this.diff(),
         message: "Update orders",
         notes: [],
+        canBranch: true,
         ...review,
       },
     };

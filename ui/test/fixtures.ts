@@ -1,8 +1,13 @@
 // A small table and its history, for tests.
-import type { Column, Commit, FileInspection, History, TableId } from "../src/backend/model";
+import type { CatalogInfo, Column, Commit, FileInspection, History, TableId } from "../src/backend/model";
 import type { Value } from "../src/kit/grid/source";
 
 export const ORDERS: TableId = { catalog: "sample", database: "sales", table: "orders" };
+
+export function catalog(name: string, more: Partial<CatalogInfo> = {}): CatalogInfo {
+  const location = `/data/${name}`;
+  return { name, location, options: {}, secrets: [], colour: null, readOnly: false, isSample: false, ...more };
+}
 
 export function column(name: string, sqlType = "STRING"): Column {
   return { name, sqlType, isNumeric: sqlType !== "STRING", nullable: true, comment: null, default: null };

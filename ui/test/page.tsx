@@ -1,8 +1,9 @@
 // Shows the whole page over a fake backend, and the steps that several tests share.
-import { act, render, screen, within } from "@testing-library/react";
+import { act, cleanup, render, screen, within } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { StrictMode } from "react";
 import { beforeEach } from "vitest";
+import { forgetKept, restoreKept } from "../src/backend/kept";
 import { queryClient } from "../src/backend/queries";
 import { useSidebar } from "../src/features/catalog/catalogs";
 import { openTable, useWorkspace } from "../src/features/workspace/tabs";
@@ -14,13 +15,25 @@ import { ORDERS } from "./fixtures";
 export let backend: FakeBackend;
 export const user = userEvent.setup({ pointerEventsCheck: 0 });
 
-beforeEach(() => {
+beforeEach(async () => {
+  forgetKept();
   backend = new FakeBackend();
   queryClient.clear();
   useWorkspace.setState(useWorkspace.getInitialState());
   useSidebar.setState(useSidebar.getInitialState());
   useDialogs.setState(useDialogs.getInitialState());
+  await restoreKept();
 });
+
+/** Ends the page with no chance to save, as a crash does, and starts it again from `backend.states`. */
+export async function restart(): Promise<void> {
+  cleanup();
+  forgetKept();
+  queryClient.clear();
+  useDialogs.setState(useDialogs.getInitialState());
+  await restoreKept();
+  showPage();
+}
 
 export function showPage(): void {
   render(

@@ -1,13 +1,19 @@
-// A menu of actions behind a button.
+// Menus of actions: behind a button, or at the pointer.
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
-import { Menu, MenuItem, MenuTrigger, Popover } from "react-aria-components";
+import { Fragment, useRef, type ReactNode } from "react";
+import { Menu, MenuItem, MenuTrigger, Popover, Separator, type MenuProps } from "react-aria-components";
 import { IconButton } from "./Button";
+import { showDialog } from "./Dialog";
+import { describeKeys } from "./keys";
 
 export interface Action {
   label: string;
   icon?: LucideIcon;
   run: () => void;
+  /** As in "Mod+Shift+S". A menu only shows it; `useCommands` binds it. */
+  keys?: string;
+  /** Draws a line above it. */
+  startsGroup?: boolean;
   isDangerous?: boolean;
   isDisabled?: boolean;
 }
@@ -24,21 +30,91 @@ export function ActionMenu({ label, actions, children }: Props): ReactNode {
     <MenuTrigger>
       {children ?? <IconButton icon={Ellipsis} label={label} />}
       <Popover className="popover" placement={children ? "bottom start" : "bottom end"} offset={4}>
-        <Menu className="options">
-          {actions.map(({ label, icon: Icon, run, isDangerous, isDisabled }) => (
+        <Actions actions={actions} onChoose={({ run }) => run()} />
+      </Popover>
+    </MenuTrigger>
+  );
+}
+
+interface Pointer {
+  clientX: number;
+  clientY: number;
+  preventDefault: () => void;
+}
+
+/** Opens a menu at a mouse event or, for the keyboard, under an element. */
+export function showContextMenu(at: Pointer | Element, label: string, actions: Action[]): void {
+  if (!(at instanceof Element)) at.preventDefault();
+  const box = at instanceof Element ? at.getBoundingClientRect() : new DOMRect(at.clientX - 12, at.clientY);
+  const opener = document.activeElement;
+  void showDialog<Action | null>((close) => (
+    <ContextMenu left={box.left + 12} top={box.bottom} label={label} actions={actions} close={close} />
+  )).then((chosen) =>
+    // Once the menu has let go of the focus, so that a dialog which the action opens returns it to the opener.
+    setTimeout(() => {
+      if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+      chosen?.run();
+    }),
+  );
+}
+
+/** The menu key and Shift+F10. */
+export function isMenuKey({ key, shiftKey }: { key: string; shiftKey: boolean }): boolean {
+  return key === "ContextMenu" || (shiftKey && key === "F10");
+}
+
+interface ContextProps extends Omit<Props, "children"> {
+  left: number;
+  top: number;
+  close: (chosen: Action | null) => void;
+}
+
+function ContextMenu({ left, top, label, actions, close }: ContextProps): ReactNode {
+  const anchor = useRef<HTMLSpanElement>(null);
+  return (
+    <>
+      <span ref={anchor} style={{ position: "fixed", left, top }} />
+      <Popover
+        className="popover"
+        aria-label={label}
+        triggerRef={anchor}
+        placement="bottom start"
+        offset={2}
+        isOpen
+        onOpenChange={() => close(null)}
+      >
+        <Actions aria-label={label} autoFocus="first" actions={actions} onChoose={close} />
+      </Popover>
+    </>
+  );
+}
+
+interface ActionsProps extends Pick<MenuProps<object>, "aria-label" | "autoFocus"> {
+  actions: Action[];
+  onChoose: (action: Action) => void;
+}
+
+function Actions({ actions, onChoose, ...rest }: ActionsProps): ReactNode {
+  return (
+    <Menu {...rest} className="options" shouldFocusWrap>
+      {actions.map((action, index) => {
+        const { label, icon: Icon, keys, startsGroup, isDangerous, isDisabled } = action;
+        return (
+          <Fragment key={label}>
+            {startsGroup && index > 0 && <Separator />}
             <MenuItem
-              key={label}
               textValue={label}
-              onAction={run}
+              onAction={() => onChoose(action)}
               isDisabled={isDisabled}
               className={isDangerous ? "option dangerous" : "option"}
             >
               {Icon && <Icon />}
-              {label}
+              <span className="truncate">{label}</span>
+              {keys && <kbd aria-hidden>{describeKeys(keys)}</kbd>}
             </MenuItem>
-          ))}
-        </Menu>
-      </Popover>
-    </MenuTrigger>
+          </Fragment>
+        );
+      })}
+    </Menu>
   );
 }

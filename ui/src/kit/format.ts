@@ -1,4 +1,5 @@
 // Numbers, times and shortcuts as people read them.
+import { describeKeys } from "./keys";
 
 const WHOLE = new Intl.NumberFormat("en");
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
@@ -33,7 +34,7 @@ export function fileName(path: string): string {
 }
 
 export function shortcut(key: string): string {
-  return navigator.userAgent.includes("Mac OS") ? `⌘${key}` : `Ctrl+${key}`;
+  return describeKeys(`Mod+${key}`);
 }
 
 export function clamp(value: number, least: number, most: number): number {

@@ -9,6 +9,7 @@ import { startQuery } from "../features/sql/startQuery";
 import { TableView } from "../features/table/TableView";
 import { activateTab, closeTabs, useWorkspace, type Tab } from "../features/workspace/tabs";
 import { IconButton } from "../kit/Button";
+import { IsInFront } from "../kit/commands";
 import { shortcut } from "../kit/format";
 import { Contained } from "../kit/states";
 import { VersionBadge } from "../kit/VersionBadge";
@@ -42,7 +43,9 @@ export function Workspace(): ReactNode {
           <div className="tab-panels">
             {tabs.map((tab) => (
               <Aria.TabPanel key={tab.id} id={tab.id} className="pane" shouldForceMount>
-                <Contained>{tab.kind === "table" ? <TableView tab={tab} /> : <QueryView tab={tab} />}</Contained>
+                <IsInFront value={tab.id === activeId}>
+                  <Contained>{tab.kind === "table" ? <TableView tab={tab} /> : <QueryView tab={tab} />}</Contained>
+                </IsInFront>
               </Aria.TabPanel>
             ))}
           </div>

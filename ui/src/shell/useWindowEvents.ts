@@ -6,12 +6,19 @@ import { focusSearch } from "../features/catalog/Sidebar";
 import { pickAndImport } from "../features/import/startImport";
 import { startQuery } from "../features/sql/startQuery";
 import { closeTabs, cycleTabs, reopenQuery, useWorkspace } from "../features/workspace/tabs";
+import { currentCommands } from "../kit/commands";
 import { isDialogShowing } from "../kit/Dialog";
+import { matchesKeys } from "../kit/keys";
 
 export function useWindowEvents(): void {
   const place = useCurrentPlace();
 
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    const command = currentCommands().find(({ keys }) => keys && matchesKeys(keys, event));
+    if (command && !event.defaultPrevented && !isDialogShowing()) {
+      event.preventDefault();
+      if (!command.isDisabled) command.run();
+    }
     if (!(event.ctrlKey || event.metaKey) || event.altKey || event.defaultPrevented || isDialogShowing()) return;
     const shortcuts: Record<string, () => unknown> = {
       k: focusSearch,

@@ -5,7 +5,7 @@ import { headOf, MAIN, sameTable } from "../../backend/versions";
 import { shortcut } from "../../kit/format";
 import { announce } from "./announcements";
 
-export type TablePage = "data" | "history" | "refs" | "schema";
+export type TablePage = "data" | "history" | "refs" | "schema" | "files";
 
 export interface TableTab {
   kind: "table";
