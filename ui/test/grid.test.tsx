@@ -3,17 +3,9 @@ import { fireEvent, screen, waitFor, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { diffSource } from "../src/features/review/diffSource";
 import { rowWindow, scrollTopOf, topRowAt } from "../src/kit/grid/geometry";
-import { toTabSeparated } from "../src/kit/grid/selection";
 import { column } from "./fixtures";
-import { backend, showOrders, user } from "./page";
-
-async function focusGrid(): Promise<HTMLElement> {
-  showOrders();
-  const grid = await screen.findByRole("grid");
-  await waitFor(() => expect(grid).toHaveAttribute("aria-busy", "false"));
-  grid.focus();
-  return grid;
-}
+import { focusGrid } from "./gridSteps";
+import { backend, user } from "./page";
 
 test("the scrollbar spans a hundred million rows within a height that a browser can lay out", () => {
   const rows = rowWindow(100_000_000, 562);
@@ -66,12 +58,6 @@ test("closing a table lets go of its rows", async () => {
   await focusGrid();
   await user.keyboard("{Control>}w{/Control}");
   await waitFor(() => expect(backend.openRows.size).toBe(0));
-});
-
-test("copied text cannot run as a formula, and negative numbers stay numbers", () => {
-  const columns = [column("text"), column("number", "INT")];
-  const rows = [{ cells: ["=1+1", "-5"] }, { cells: ['two\n"lines"', null] }];
-  expect(toTabSeparated(rows, columns, { top: 0, bottom: 1, left: 0, right: 1 })).toBe(`'=1+1\t-5\n"two\n""lines"""\t`);
 });
 
 test("a diff folds each update into one row, from any offset, with changed columns after the key", async () => {

@@ -1,14 +1,13 @@
 // The rows of the version in view.
 import { FileUp, Inbox } from "lucide-react";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import type { TableInfo } from "../../backend/model";
 import { useRows, useTableInfo } from "../../backend/queries";
 import { tableName } from "../../backend/versions";
 import { Button } from "../../kit/Button";
-import { Grid } from "../../kit/grid/Grid";
-import { rowSetSource } from "../../kit/grid/source";
+import { shapeOf } from "../../kit/grid/source";
 import { Empty, Loaded } from "../../kit/states";
-import { ExportButton } from "../export/ExportButton";
+import { EditableGrid } from "../edit/EditableGrid";
 import { pickAndImport } from "../import/startImport";
 import type { TableTab } from "../workspace/tabs";
 
@@ -20,7 +19,16 @@ export function DataPage({ tab }: { tab: TableTab }): ReactNode {
   );
 }
 
-function Rows({ tab: { table, version }, info }: { tab: TableTab; info: TableInfo }): ReactNode {
+function Rows({ tab: { id, table, version }, info }: { tab: TableTab; info: TableInfo }): ReactNode {
+  // One query for every commit, so that the grid keeps its place and its open cell while newer rows are read.
+  const query = useRows(table, version, null);
+  const { refetch } = query;
+  const seen = useRef(info);
+  useEffect(() => {
+    if (seen.current !== info) void refetch();
+    seen.current = info;
+  }, [info, refetch]);
+
   const importButton = (
     <Button icon={FileUp} onPress={() => pickAndImport(table)}>
       Import a file…
@@ -29,20 +37,24 @@ function Rows({ tab: { table, version }, info }: { tab: TableTab; info: TableInf
   const empty =
     version.kind === "branch" ? (
       <Empty icon={Inbox} title="No rows yet" actions={importButton}>
-        Drop a file here, or add rows with a query.
+        Drop a file here, add a row, or paste some from a spreadsheet.
       </Empty>
     ) : (
       <Empty icon={Inbox} title="This version has no rows" />
     );
   return (
-    <Loaded query={useRows(table, version, info.snapshotId)} label="Reading rows…">
+    <Loaded query={query} label="Reading rows…">
       {({ rows }) => (
-        <Grid
+        <EditableGrid
+          key={shapeOf(rows.columns)}
+          memory={`${id} ${shapeOf(rows.columns)}`}
           label={`Rows of ${tableName(table)}`}
-          source={rowSetSource(rows)}
+          name={table.table}
+          of={{ table, version }}
+          rows={rows}
           keyColumns={info.primaryKey}
+          isRefreshing={query.isFetching}
           empty={empty}
-          action={<ExportButton rows={rows} name={table.table} />}
         />
       )}
     </Loaded>

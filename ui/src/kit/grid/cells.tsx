@@ -1,10 +1,7 @@
-// What the grid draws inside a cell, a row header and a column header.
-import { KeyRound } from "lucide-react";
-import { useRef, type ReactNode } from "react";
-import type { Column } from "../../backend/model";
+// What the grid draws inside a cell and a row header.
+import type { ReactNode } from "react";
 import { formatCount } from "../format";
-import { LEAST_WIDTH } from "./geometry";
-import { isChanged, type Cell, type Change } from "./source";
+import { isChanged, type Cell, type Mark, type Row } from "./source";
 
 const LONGEST_SHOWN = 400;
 
@@ -28,8 +25,8 @@ export function CellText({ cell }: { cell: Cell }): ReactNode {
 
 const CHANGES = { insert: ["+", "Added"], delete: ["−", "Removed"], update: ["~", "Changed"] } as const;
 
-export function RowHeader({ index, change, width }: { index: number; change?: Change; width: number }): ReactNode {
-  const [sign, name] = change ? CHANGES[change] : [formatCount(index + 1)];
+export function RowHeader({ index, row, width }: { index: number; row: Row | undefined; width: number }): ReactNode {
+  const [sign, name] = row?.warning ? ["!", row.warning] : row?.change ? CHANGES[row.change] : [formatCount(index + 1)];
   return (
     <div role="rowheader" className="grid-gutter" aria-label={name} title={name} style={{ width }}>
       {sign}
@@ -37,45 +34,7 @@ export function RowHeader({ index, change, width }: { index: number; change?: Ch
   );
 }
 
-interface HeaderProps {
-  column: Column;
-  index: number;
-  left: number;
-  width: number;
-  isKey: boolean;
-  /** Stands in for the plain name of the type. */
-  typeControl?: ReactNode;
-  /** Undefined goes back to the width that fits. */
-  onResize: (width: number | undefined) => void;
-}
-
-export function ColumnHeader({ column, index, left, width, isKey, typeControl, onResize }: HeaderProps): ReactNode {
-  const leftOnScreen = useRef(0);
-  return (
-    <div
-      role="columnheader"
-      aria-colindex={index + 2}
-      className={column.isNumeric ? "grid-heading numeric" : "grid-heading"}
-      title={column.comment ?? undefined}
-      style={{ left, width }}
-    >
-      <span className="grid-name">
-        {isKey && <KeyRound role="img" aria-label="Key" />}
-        <span className="truncate">{column.name}</span>
-      </span>{" "}
-      {typeControl ?? <span className="grid-type truncate">{column.sqlType}</span>}
-      <span
-        className="grid-resizer"
-        onPointerDown={(event) => {
-          leftOnScreen.current = event.clientX - width;
-          event.currentTarget.setPointerCapture(event.pointerId);
-        }}
-        onPointerMove={(event) => {
-          if (!event.currentTarget.hasPointerCapture(event.pointerId)) return;
-          onResize(Math.max(LEAST_WIDTH, event.clientX - leftOnScreen.current));
-        }}
-        onDoubleClick={() => onResize(undefined)}
-      />
-    </div>
-  );
+export function describeMark({ was, problem }: Mark): string | undefined {
+  if (problem !== undefined || was === undefined) return problem;
+  return `Was ${was === "" ? "empty text" : (was?.slice(0, LONGEST_SHOWN) ?? "NULL")}`;
 }

@@ -1,6 +1,7 @@
 // The arithmetic of the grid: which rows and columns are in view, and how wide each column is.
 import type { Column } from "../../backend/model";
 import { clamp, formatCount } from "../format";
+import { span } from "./selection";
 import { isChanged, type Cell, type Row } from "./source";
 
 export const ROW_HEIGHT = 26;
@@ -52,7 +53,7 @@ export function columnAt(edges: number[], x: number): number {
 export function columnsInView(edges: number[], left: number, width: number): number[] {
   const first = Math.max(0, columnAt(edges, left) - 2);
   const last = Math.min(edges.length - 2, columnAt(edges, left + width) + 2);
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  return span(first, last);
 }
 
 export function gutterWidth(rowCount: number): number {
@@ -61,7 +62,7 @@ export function gutterWidth(rowCount: number): number {
 
 export function fitWidths(columns: Column[], sample: Row[]): number[] {
   return columns.map(({ name, sqlType }, index) => {
-    const longest = Math.max(name.length + 2, sqlType.length, ...sample.map((row) => lengthOf(row.cells[index])));
+    const longest = Math.max(name.length + 4, sqlType.length, ...sample.map((row) => lengthOf(row.cells[index])));
     const most = sample.some((row) => isChanged(row.cells[index])) ? 480 : 340;
     return Math.round(clamp(longest * CHARACTER_WIDTH + PADDING, 80, most));
   });

@@ -1,8 +1,7 @@
-// The selected range of cells: how keys move it, and how it is copied for a spreadsheet.
-import type { Column } from "../../backend/model";
+// The selected range of cells, and how keys move it.
 import { clamp } from "../format";
-import { isChanged, type Cell, type Row } from "./source";
 
+/** `column` counts the columns that are shown. */
 export interface Address {
   row: number;
   column: number;
@@ -50,16 +49,6 @@ export function moved(from: Address, key: string, jump: boolean, page: number, l
   return move && within({ row: from.row + move[0], column: from.column + move[1] }, last);
 }
 
-export function toTabSeparated(rows: Row[], columns: Column[], { left, right }: Bounds): string {
-  const copied = columns.slice(left, right + 1);
-  return rows
-    .map(({ cells }) => copied.map((column, index) => toField(cells[left + index] ?? null, column)).join("\t"))
-    .join("\n");
-}
-
-function toField(cell: Cell, column: Column): string {
-  const value = (isChanged(cell) ? cell.after : cell) ?? "";
-  // A spreadsheet would run text that starts like a formula.
-  const text = !column.isNumeric && /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
-  return /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+export function span(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }

@@ -3,6 +3,7 @@ import { useQueries } from "@tanstack/react-query";
 import { call } from "../../backend/call";
 import type { Column, Page, RowSet } from "../../backend/model";
 import { clamp } from "../format";
+import { span } from "./selection";
 
 export type Value = string | null;
 export type Cell = Value | { before: Value; after: Value };
@@ -11,6 +12,17 @@ export type Change = "insert" | "delete" | "update";
 export interface Row {
   cells: Cell[];
   change?: Change;
+  /** Something that the user should know about the whole row. */
+  warning?: string;
+  /** By column. */
+  marks?: Map<number, Mark>;
+}
+
+/** On a cell that is edited and not yet committed. */
+export interface Mark {
+  /** Undefined in a new row. */
+  was?: Value;
+  problem?: string;
 }
 
 export interface RowSource {
@@ -19,6 +31,21 @@ export interface RowSource {
   columns: Column[];
   rowCount: number;
   read: (offset: number, limit: number, signal?: AbortSignal) => Promise<Row[]>;
+}
+
+/** Changes how a source's rows are shown, and adds rows after its last. */
+export interface Overlay {
+  extraRows: number;
+  rowAt: (index: number, stored: Row | undefined) => Row | undefined;
+}
+
+export function valueOf(cell: Cell): Value {
+  return isChanged(cell) ? cell.after : cell;
+}
+
+/** Equal for lists of columns with the same names and types. */
+export function shapeOf(columns: Column[]): string {
+  return JSON.stringify(columns.map(({ name, sqlType }) => [name, sqlType]));
 }
 
 export function isChanged(cell: Cell | undefined): cell is { before: Value; after: Value } {
@@ -58,10 +85,23 @@ export function pageSize(columnCount: number): number {
 
 /** The pages that hold `count` rows from `first`, and a little either side. */
 export function pagesAround(first: number, count: number, size: number, rowCount: number): number[] {
-  if (rowCount === 0) return [];
+  if (first - ROWS_AHEAD >= rowCount || rowCount === 0) return [];
   const from = Math.floor(Math.max(0, first - ROWS_AHEAD) / size);
   const to = Math.floor(Math.min(rowCount - 1, first + count + ROWS_AHEAD) / size);
-  return Array.from({ length: to - from + 1 }, (_, index) => from + index);
+  return span(from, to);
+}
+
+const CELLS_PER_READ = 200_000;
+
+/** The rows from `first` to `last`, as far as the source has them. */
+export async function readRange(source: RowSource, first: number, last: number): Promise<Row[]> {
+  const size = clamp(Math.floor(CELLS_PER_READ / source.columns.length), 1, 20_000);
+  const end = Math.min(last + 1, source.rowCount);
+  const pages: Row[][] = [];
+  for (let offset = first; offset < end; offset += size) {
+    pages.push(await source.read(offset, Math.min(size, end - offset)));
+  }
+  return pages.flat();
 }
 
 export interface LoadedRows {

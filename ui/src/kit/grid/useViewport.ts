@@ -2,6 +2,7 @@
 import { useEffect, useLayoutEffect, useRef, useState, type RefObject } from "react";
 import { clamp } from "../format";
 import { ROW_HEIGHT, rowWindow, scrollTopOf, topRowAt, type RowWindow } from "./geometry";
+import { useSize } from "./useSize";
 
 export interface Viewport extends RowWindow {
   width: number;
@@ -13,7 +14,7 @@ export interface Viewport extends RowWindow {
 }
 
 export function useViewport(scroller: RefObject<HTMLDivElement | null>, rowCount: number): Viewport {
-  const [size, setSize] = useState({ width: 0, height: 0 });
+  const size = useSize(scroller);
   const [wantedTop, setTop] = useState(0);
   const [left, setLeft] = useState(0);
   const rows = rowWindow(rowCount, size.height);
@@ -21,15 +22,6 @@ export function useViewport(scroller: RefObject<HTMLDivElement | null>, rowCount
   const top = clamp(wantedTop, 0, lastTop);
   // The scrollbar is too coarse to name a row, so a position that we gave it must not be read back.
   const knownScrollTop = useRef(0);
-
-  useLayoutEffect(() => {
-    const element = scroller.current!;
-    const measure = (): void => setSize({ width: element.clientWidth, height: element.clientHeight });
-    const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    measure();
-    return () => observer.disconnect();
-  }, [scroller]);
 
   useLayoutEffect(() => {
     const element = scroller.current!;

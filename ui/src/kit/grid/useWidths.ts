@@ -1,7 +1,9 @@
 // Column widths: fitted to the first rows that arrive, then still unless a number needs more room.
-import { useState } from "react";
+import { useMemo, useState } from "react";
+import type { Column } from "../../backend/model";
 import { fitWidths } from "./geometry";
-import type { Row, RowSource } from "./source";
+import { shapeOf, type Row } from "./source";
+import { useRemembered } from "./useRemembered";
 
 interface Widths {
   widths: number[];
@@ -9,19 +11,19 @@ interface Widths {
   resize: (column: number, width: number | undefined) => void;
 }
 
-export function useWidths({ key, columns }: RowSource, inView: (Row | undefined)[]): Widths {
-  const [kept, setKept] = useState({ sourceKey: "", widths: [] as number[] });
-  const [resized, setResized] = useState(new Map<string, number | undefined>());
-  const sourceKey = JSON.stringify(key);
+export function useWidths(columns: Column[], inView: (Row | undefined)[], memory: string | undefined): Widths {
+  const [kept, setKept] = useState({ shape: "", widths: [] as number[] });
+  const [resized, setResized] = useRemembered(memory, "widths", new Map<string, number | undefined>());
+  const shape = useMemo(() => shapeOf(columns), [columns]);
   const rows = inView.filter((row) => row !== undefined);
-  const isKnown = kept.sourceKey === sourceKey;
+  const isKnown = kept.shape === shape;
 
   // Clipped text still reads as text, but a clipped number reads as another number.
   const fitted = fitWidths(columns, rows).map((needed, index) =>
     isKnown ? Math.max(kept.widths[index]!, columns[index]!.isNumeric ? needed : 0) : needed,
   );
   const hasGrown = fitted.some((width, index) => width !== kept.widths[index]);
-  if (rows.length > 0 && (!isKnown || hasGrown)) setKept({ sourceKey, widths: fitted });
+  if (rows.length > 0 && (!isKnown || hasGrown)) setKept({ shape, widths: fitted });
 
   return {
     widths: columns.map(({ name }, index) => resized.get(name) ?? fitted[index]!),
