@@ -3,6 +3,7 @@ import { fireEvent, screen, waitFor, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { diffSource } from "../src/features/review/diffSource";
 import { rowWindow, scrollTopOf, topRowAt } from "../src/kit/grid/geometry";
+import { sumOf } from "../src/kit/grid/sum";
 import { column } from "./fixtures";
 import { focusGrid } from "./gridSteps";
 import { backend, user } from "./page";
@@ -37,7 +38,7 @@ test("of five hundred columns, only those in view are drawn", async () => {
   const columns = Array.from({ length: 500 }, (_, index) => column(`c${index}`));
   backend.on({ open_rows: () => backend.rowSet(columns, 1000, () => columns.map(() => "x")) });
   const grid = await focusGrid();
-  fireEvent.scroll(grid, { target: { scrollLeft: 80 * 400 } });
+  fireEvent.scroll(grid, { target: { scrollLeft: 80 * 100 + 88 * 300 } });
   expect(within(grid).getByRole("columnheader", { name: /^c401 / })).toBeVisible();
   expect(within(grid).getAllByRole("columnheader").length).toBeLessThan(20);
 });
@@ -47,6 +48,15 @@ test("Shift and the arrows select a range", async () => {
   await user.keyboard("{ArrowDown}{Shift>}{ArrowDown}{ArrowDown}{ArrowRight}{/Shift}");
   expect(within(grid).getAllByRole("gridcell", { selected: true })).toHaveLength(6);
   expect(screen.getByText("3 rows × 2 columns selected")).toBeVisible();
+});
+
+test("selected numbers are summed exactly", async () => {
+  expect(sumOf(["9007199254740993", "0.1", "0.20", null])).toBe("9007199254740993.30");
+  expect(sumOf(["-0.05", "0.01"])).toBe("-0.04");
+  expect(sumOf(["1", "NaN"])).toBeUndefined();
+  await focusGrid();
+  await user.keyboard("{Home}{Shift>}{ArrowDown}{ArrowDown}{/Shift}");
+  expect(screen.getByText("Sum 6")).toBeVisible();
 });
 
 test("NULL differs from empty text, and markup is shown as text", async () => {

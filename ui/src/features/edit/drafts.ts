@@ -101,6 +101,10 @@ export function useUnsavedBranches(table: TableId | null): string[] {
   return useDrafts(useShallow(({ drafts }) => drafts.filter(isUnsaved).map(({ of }) => of.branch)));
 }
 
+export function tablesWithDrafts(): TableId[] {
+  return useDrafts.getState().drafts.map(({ of }) => of.table);
+}
+
 /** Edited rows, on one branch or on all. */
 export function pendingEditCount(table: TableId, branch?: string): number {
   return useDrafts

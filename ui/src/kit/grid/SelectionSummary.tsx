@@ -2,15 +2,23 @@
 import type { ReactNode } from "react";
 import { formatCount, plural } from "../format";
 import { CellText, describeMark } from "./cells";
-import { boundsOf } from "./selection";
+import { boundsOf, span, type Bounds } from "./selection";
 import { isChanged } from "./source";
+import { sumOf } from "./sum";
 import type { GridState } from "./useGrid";
 
-export function SelectionSummary({ grid: { selection, columns, shown, rowAt } }: { grid: GridState }): ReactNode {
+export function SelectionSummary({ grid }: { grid: GridState }): ReactNode {
+  const { selection, columns, shown, rowAt } = grid;
   if (!selection) return null;
   const { top, bottom, left, right } = boundsOf(selection);
   if (top !== bottom || left !== right) {
-    return <span>{`${plural(bottom - top + 1, "row")} × ${plural(right - left + 1, "column")} selected`}</span>;
+    const sum = selectedSum(grid, boundsOf(selection));
+    return (
+      <>
+        {sum && <span className="grid-value">Sum {sum}</span>}
+        <span>{`${plural(bottom - top + 1, "row")} × ${plural(right - left + 1, "column")} selected`}</span>
+      </>
+    );
   }
   const index = shown[left]!;
   const row = rowAt(top);
@@ -27,4 +35,17 @@ export function SelectionSummary({ grid: { selection, columns, shown, rowAt } }:
       {mark && ` · ${describeMark(mark)}`}
     </span>
   );
+}
+
+const MOST_SUMMED_CELLS = 2000;
+
+/** Only of numeric columns whose selected rows have all been read. Removed rows and a diff's pairs have no sum. */
+function selectedSum({ columns, shown, rowAt }: GridState, { top, bottom, left, right }: Bounds): string | undefined {
+  const summed = shown.slice(left, right + 1);
+  const isTooMany = (bottom - top + 1) * summed.length > MOST_SUMMED_CELLS;
+  if (isTooMany || !summed.every((index) => columns[index]!.isNumeric)) return undefined;
+  const cells = span(top, bottom)
+    .map(rowAt)
+    .flatMap((row) => summed.map((index) => (row?.change === "delete" ? undefined : row?.cells[index])));
+  return cells.every((cell) => cell === null || typeof cell === "string") ? sumOf(cells) : undefined;
 }
