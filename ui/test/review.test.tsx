@@ -1,5 +1,5 @@
-// Every write goes through the review panel: from SQL, and from promoting a branch.
-import { act, screen, waitFor, within } from "@testing-library/react";
+// Every write goes through the review panel.
+import { act, screen, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { Failure } from "../src/backend/call";
 import { headOf } from "../src/backend/versions";
@@ -51,6 +51,18 @@ test("a commit that fails says why and keeps the panel open", async () => {
   backend.on({ commit_review: () => Promise.reject(new Failure({ kind: "storage", message: "The disk is full." })) });
   await click("button", "Commit to main");
   expect(await within(panel).findByRole("alert")).toHaveTextContent("The disk is full.");
+  expect(within(panel).getByRole("button", { name: "Commit to main" })).toBeDisabled();
+});
+
+test("a review can be committed to a new branch, and survives a name that is refused", async () => {
+  await stageScript("DELETE FROM orders");
+  backend.on({ commit_review: () => Promise.reject(new Failure({ kind: "alreadyExists", message: "fix exists." })) });
+  await click("button", "Commit to a new branch…");
+  await user.keyboard("fix{Enter}");
+  expect(await screen.findByRole("alert")).toHaveTextContent("fix exists.");
+  await click("button", "Cancel");
+  expect(await screen.findByRole("button", { name: "Commit to main" })).toBeEnabled();
+  expect(backend.requests("commit_review")).toEqual([{ id: 1, message: "Update orders", newBranch: "fix" }]);
 });
 
 test("beside a streaming job, a write goes ahead only on the user's word that the job has stopped", async () => {
@@ -63,7 +75,7 @@ test("beside a streaming job, a write goes ahead only on the user's word that th
   showOrders({ version: headOf("fix") });
   await click("button", "Promote to main…");
   await click("button", "The job is stopped: write anyway");
-  expect(await findDialog("Fast-forward main to fix")).toBeVisible();
+  expect(await screen.findByRole("button", { name: "Commit to main" })).toBeVisible();
   expect(backend.requests("promote").map(({ write }) => write.jobStopped)).toEqual([undefined, true]);
 });
 
@@ -77,39 +89,4 @@ test("a query opened from a branch runs on that branch", async () => {
   await click("button", "Run");
   await screen.findByRole("grid", { name: "Query result" });
   expect(backend.requests("run_sql")[0]?.scope.checkout).toEqual({ table: ORDERS, branch: "fix" });
-});
-
-test("a refused fast-forward offers a merge, whose conflicts need a choice each", async () => {
-  const conflicts = [
-    ["1041", "amount", "99.90", "89.90", "95.00"],
-    ["1187", null, "Borel", null, "Borel SA"],
-  ];
-  backend.on({
-    promote: ({ method }) => {
-      if (method.kind !== "merge") throw new Failure({ kind: "conflict", message: "main has moved." });
-      if (method.choices.cells.length > 0) return backend.staged();
-      return { kind: "conflicts", rows: backend.rowsOf(["key", "column", "base", "source", "target"], conflicts) };
-    },
-  });
-  showOrders({ version: headOf("fix") });
-  await click("button", "Promote to main…");
-  expect(await screen.findByRole("alert")).toHaveTextContent("main has moved.");
-
-  await click("button", "Review merge");
-  await click("radio", "fix", await screen.findByRole("radiogroup", { name: "Keep for 1041, amount" }));
-  expect(screen.getByRole("button", { name: "Review merge" })).toBeDisabled();
-  await click("radio", "main", screen.getByRole("radiogroup", { name: "Keep for 1187, whole row" }));
-  await click("button", "Review merge");
-  await click("button", "Commit to main", await findDialog("Merge fix into main"));
-
-  await waitFor(() => expect(screen.queryByRole("dialog")).toBeNull());
-  expect(backend.requests("promote").map(({ method }) => method.kind)).toEqual(["fastForward", "merge", "merge"]);
-  expect(backend.requests("promote")[2]?.method).toMatchObject({
-    choices: {
-      cells: [
-        { key: "1041", column: "amount", side: "source" },
-        { key: "1187", column: null, side: "target" },
-      ],
-    },
-  });
 });

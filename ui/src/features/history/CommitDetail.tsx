@@ -1,50 +1,57 @@
 // One commit: who made it and why, the rows that it changed, and what can be done from it.
-import { ClockFading, Eye, GitBranchPlus, RotateCcw, Tag, Undo2 } from "lucide-react";
+import { ChevronDown, ClockFading, GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Commit, DiffVersions, History } from "../../backend/model";
+import { Button as AriaButton } from "react-aria-components";
+import type { Commit, DiffVersions, History, Version } from "../../backend/model";
 import { useDiff } from "../../backend/queries";
+import { describeVersion, versionKey, versionName } from "../../backend/versions";
 import { Button } from "../../kit/Button";
 import { formatMoment } from "../../kit/format";
 import { ActionMenu, type Action } from "../../kit/Menu";
 import { Empty, Loaded, Note } from "../../kit/states";
-import { createBranch, createTag } from "../refs/actions";
+import { VersionIcon, versionTone } from "../../kit/VersionBadge";
+import { describeRef } from "../refs/facts";
+import { refActions } from "../refs/refActions";
 import { DiffView } from "../review/DiffView";
-import { restore, revert } from "../review/proposals";
-import { updateTab, type TableTab } from "../workspace/tabs";
-import { commitTitle, versionBefore } from "./entries";
+import type { TableTab } from "../workspace/tabs";
+import { commitActions } from "./commitActions";
+import { commitTitle, labelsOf, versionBefore } from "./entries";
+import "./history.css";
 
-export function CommitDetail({ tab, history, commit }: { tab: TableTab; history: History; commit: Commit }): ReactNode {
-  const { table, version: inView } = tab;
-  const { version } = commit;
+interface Props {
+  tab: TableTab;
+  history: History;
+  commit: Commit;
+  onCompare?: () => void;
+}
+
+export function CommitDetail({ tab, history, commit, onCompare }: Props): ReactNode {
   const before = versionBefore(commit, history.commits);
-  const actions: Action[] = [
-    { label: "New branch from here…", icon: GitBranchPlus, run: () => createBranch(table, version) },
-    { label: "New tag here…", icon: Tag, run: () => createTag(table, version) },
-    {
-      label: `Restore ${inView.branch} to this version…`,
-      icon: RotateCcw,
-      run: () => restore(table, inView.branch, version),
-    },
-    {
-      label: `Revert this commit on ${commit.branch}…`,
-      icon: Undo2,
-      isDisabled: commit.kind === "compact" || commit.followsGap,
-      run: () => revert(table, commit.branch, commit.snapshotId),
-    },
-  ];
-  const facts = [`#${commit.snapshotId} on ${commit.branch}`, commit.author, formatMoment(commit.timeMillis)];
+  const actions = commitActions(tab, history, commit);
+  const labels = labelsOf(history).get(commit.key) ?? [];
 
   return (
     <section className="pane" aria-label="Selected commit">
       <header className="commit-header">
         <div className="selectable">
           <h2>{commitTitle(commit)}</h2>
-          <p className="muted">{facts.filter(Boolean).join(" · ")}</p>
+          <p className="muted">{commitFacts(commit)}</p>
         </div>
-        <Button icon={Eye} onPress={() => updateTab(tab, { version, page: "data" })}>
-          View data
-        </Button>
-        <ActionMenu label="More for this commit" actions={actions} />
+        <div className="row wrapping">
+          <ActionButton action={actions.view}>View data</ActionButton>
+          <ActionButton action={actions.revert}>Revert…</ActionButton>
+          <ActionButton action={actions.restore}>Restore…</ActionButton>
+          {onCompare && (
+            <Button icon={GitCompareArrows} onPress={onCompare}>
+              Compare…
+            </Button>
+          )}
+          <ActionMenu label="More for this commit" actions={Object.values(actions)} />
+          <span className="fill" />
+          {labels.map((version) => (
+            <RefMenu key={versionKey(version)} tab={tab} history={history} version={version} />
+          ))}
+        </div>
       </header>
       {before && commit.followsGap && (
         <div className="inset">
@@ -56,16 +63,45 @@ export function CommitDetail({ tab, history, commit }: { tab: TableTab; history:
           The commit before this one has expired. You can still view this version’s data.
         </Empty>
       ) : (
-        <CommitDiff table={table} from={before} to={version} />
+        <VersionDiff table={tab.table} from={before} to={commit.version} />
       )}
     </section>
   );
 }
 
-function CommitDiff(request: DiffVersions): ReactNode {
+export function commitFacts({ snapshotId, branch, author, timeMillis }: Commit): string {
+  return [`#${snapshotId} on ${branch}`, author, formatMoment(timeMillis)].filter(Boolean).join(" · ");
+}
+
+function ActionButton({ action, children }: { action: Action; children: string }): ReactNode {
+  return (
+    <span title={action.label}>
+      <Button icon={action.icon} isDisabled={action.isDisabled} onPress={action.run}>
+        {children}
+      </Button>
+    </span>
+  );
+}
+
+function RefMenu({ tab, history, version }: { tab: TableTab; history: History; version: Version }): ReactNode {
+  const label = `Actions for ${describeVersion(version)}`;
+  return (
+    <span title={describeRef(history, version)}>
+      <ActionMenu label={label} actions={refActions(tab, history, version)}>
+        <AriaButton className={`button toned ${versionTone(version)}`} aria-label={label}>
+          <VersionIcon version={version} />
+          <span className="truncate">{versionName(version)}</span>
+          <ChevronDown />
+        </AriaButton>
+      </ActionMenu>
+    </span>
+  );
+}
+
+export function VersionDiff(request: DiffVersions): ReactNode {
   return (
     <Loaded query={useDiff(request)} label="Comparing rows…">
-      {(diff) => <DiffView diff={diff} table={request.table} version={request.to} />}
+      {(diff) => <DiffView key={diff.rows.id} diff={diff} table={request.table} version={request.to} />}
     </Loaded>
   );
 }

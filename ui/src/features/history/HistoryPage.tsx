@@ -1,25 +1,35 @@
-// The lineage graph of every branch, beside the selected commit.
-import { ClockFading, GitGraph, Layers } from "lucide-react";
-import { useMemo, useState, type HTMLAttributes, type ReactNode } from "react";
+// The lineage graph of every branch, beside the selected commit or a comparison of two.
+import { ClockFading, GitGraph, Layers, Search, SearchX } from "lucide-react";
+import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from "react";
 import type { History, Version } from "../../backend/model";
-import { HISTORY_STEP, useHistory } from "../../backend/queries";
+import { HISTORY_STEP } from "../../backend/queries";
 import { versionKey } from "../../backend/versions";
 import { Button } from "../../kit/Button";
-import { formatAge, plural } from "../../kit/format";
+import { useCommands } from "../../kit/commands";
+import { formatCount, plural } from "../../kit/format";
 import { Split } from "../../kit/Split";
-import { Empty, Loaded } from "../../kit/states";
-import { VersionBadge } from "../../kit/VersionBadge";
-import { VirtualList } from "../../kit/VirtualList";
+import { Empty, Loaded, Spinner } from "../../kit/states";
+import { SearchBox } from "../table/SearchBox";
 import type { TableTab } from "../workspace/tabs";
 import { CommitDetail } from "./CommitDetail";
-import { commitTitle, entriesOf, type Entry } from "./entries";
-import { ENTRY_HEIGHT, GraphCell, laneColour } from "./GraphCell";
+import { CommitList } from "./CommitList";
+import { Comparison } from "./Comparison";
+import { entriesOf, entryTitle, isGapKey, matchingEntries, type Entry } from "./entries";
 import "./history.css";
-import { laneCount, layOut, type LaneRow } from "./lanes";
+import { searchCommits, useHistoryFor } from "./lines";
+import { chosenCommit, selectionState } from "./selection";
 
 export function HistoryPage({ tab }: { tab: TableTab }): ReactNode {
   const [depth, setDepth] = useState(HISTORY_STEP);
-  const query = useHistory(tab.table, depth);
+  const [typed, setTyped] = useState("");
+  const search = useDeferredValue(typed.trim());
+  const searchInput = useRef<HTMLInputElement>(null);
+  const selection = selectionState.useValue(tab.id);
+  const lacksChosen = (latest: History): boolean =>
+    selection.chosen !== undefined && !isGapKey(selection.chosen) && !chosenCommit(latest, selection);
+  const query = useHistoryFor(tab.table, (latest) => search !== "" || lacksChosen(latest), depth);
+  useCommands([{ label: "Search commits", icon: Search, keys: "Mod+F", run: () => searchInput.current?.select() }]);
+
   return (
     <Loaded query={query} label="Reading history…">
       {(history) =>
@@ -28,81 +38,70 @@ export function HistoryPage({ tab }: { tab: TableTab }): ReactNode {
             Every import and every write becomes a commit here, which you can open, compare or undo.
           </Empty>
         ) : (
-          <Lineage tab={tab} history={history}>
-            {history.hasMore && (
-              <Button look="quiet" isPending={query.isFetching} onPress={() => setDepth(depth * 4)}>
-                Show older commits
-              </Button>
-            )}
-          </Lineage>
+          <Lineage
+            tab={tab}
+            history={history}
+            search={search}
+            searchBox={
+              <>
+                <SearchBox ref={searchInput} label="Search commits" value={typed} onChange={setTyped} />
+                {query.isPlaceholderData && <Spinner />}
+              </>
+            }
+            older={
+              history.hasMore && (
+                <Button look="quiet" isPending={query.isPlaceholderData} onPress={() => setDepth(depth * 5)}>
+                  Show older commits
+                </Button>
+              )
+            }
+          />
         )
       }
     </Loaded>
   );
 }
 
-type Item = Entry & { row: LaneRow };
+interface Props {
+  tab: TableTab;
+  history: History;
+  search: string;
+  searchBox: ReactNode;
+  older: ReactNode;
+}
 
-function Lineage({ tab, history, children }: { tab: TableTab; history: History; children: ReactNode }): ReactNode {
+function Lineage({ tab, history, search, searchBox, older }: Props): ReactNode {
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set());
-  const [chosenKey, setChosenKey] = useState<string>();
-  const { items, lanes } = useMemo(() => {
-    const entries = entriesOf(history, unfolded);
-    const rows = layOut(entries);
-    return { items: entries.map((entry, index): Item => ({ ...entry, row: rows[index]! })), lanes: laneCount(rows) };
-  }, [history, unfolded]);
+  const selection = selectionState.useValue(tab.id);
+  const entries = useMemo(
+    () => (search === "" ? entriesOf(history, unfolded) : matchingEntries(history, searchCommits(history, search))),
+    [history, unfolded, search],
+  );
+  const chosenKey = typeof selection.chosen === "object" ? chosenCommit(history, selection)?.key : selection.chosen;
   const selected =
-    items.find(({ key }) => key === chosenKey) ?? items.find((item) => shows(item, tab.version)) ?? items[0]!;
-  const branches = history.branches.map(({ name }) => name);
+    entries.find(({ key }) => key === chosenKey) ?? entries.find((entry) => shows(entry, tab.version)) ?? entries[0];
   const unfold = ({ key }: Entry): void => setUnfolded(new Set(unfolded).add(key));
-
-  const draw = (item: Item): HTMLAttributes<HTMLDivElement> => ({
-    className: `entry ${item.kind === "commit" ? item.commit.kind : item.kind}`,
-    onDoubleClick: () => unfold(item),
-    children: (
-      <>
-        <GraphCell entry={item} row={item.row} lanes={lanes} branches={branches} />
-        <EntryText entry={item} branches={branches} />
-      </>
-    ),
-  });
-
-  function onKey(key: string, item: Item): boolean {
-    if (key === "Enter") unfold(item);
-    return key === "Enter";
-  }
+  const total = `${plural(history.commits.length, "commit")}${history.hasMore ? " so far" : ""}`;
 
   return (
     <Split label="Resize the graph" firstSize="40%" leastSize="260px">
       <>
-        <VirtualList
-          role="listbox"
-          label="Commits"
-          items={items}
-          rowHeight={ENTRY_HEIGHT}
-          activeKey={selected.key}
-          onActivate={({ key }) => setChosenKey(key)}
-          onKey={onKey}
-          row={draw}
-        />
-        {children}
+        <div className="toolbar ruled">
+          {searchBox}
+          <span className="muted" role="status" aria-label="Commits listed">
+            {search === "" ? total : `${formatCount(entries.length)} of ${total}`}
+          </span>
+        </div>
+        {selected ? (
+          <CommitList tab={tab} history={history} entries={entries} selected={selected} onUnfold={unfold} />
+        ) : (
+          <Empty icon={SearchX} title="No commit matches">
+            Search by message, author, branch, tag or number, such as #12.
+          </Empty>
+        )}
+        {older}
       </>
-      {selected.kind === "commit" ? (
-        <CommitDetail key={selected.key} tab={tab} history={history} commit={selected.commit} />
-      ) : selected.kind === "gap" ? (
-        <Empty icon={ClockFading} title="Expired history">
-          Paimon removes old snapshots unless a tag keeps them. Their changes are still in later versions, but they can
-          no longer be opened.
-        </Empty>
-      ) : (
-        <Empty
-          icon={Layers}
-          title={entryTitle(selected)}
-          actions={<Button onPress={() => unfold(selected)}>Show each</Button>}
-        >
-          A compaction rewrites files so that reading stays quick.
-        </Empty>
-      )}
+      {selected && <Detail tab={tab} history={history} entry={selected} onUnfold={() => unfold(selected)} />}
     </Split>
   );
 }
@@ -111,32 +110,29 @@ function shows({ labels, commit }: Entry, version: Version): boolean {
   return [...labels, commit.version].some((each) => versionKey(each) === versionKey(version));
 }
 
-function entryTitle({ kind, count, commit }: Entry): string {
-  if (kind === "gap") return "Earlier commits have expired";
-  return kind === "compactions" ? plural(count, "compaction") : commitTitle(commit);
-}
-
-function EntryText({ entry, branches }: { entry: Entry; branches: string[] }): ReactNode {
-  const { snapshotId, author, message, summary, timeMillis } = entry.commit;
-  const facts = entry.kind === "commit" ? [`#${snapshotId}`, author, message && summary] : [`up to #${snapshotId}`];
-  return (
-    <div className="entry-text">
-      <div className="row">
-        <span className="entry-title truncate">{entryTitle(entry)}</span>
-        {entry.labels.map((version) => (
-          <VersionBadge
-            key={versionKey(version)}
-            version={version}
-            colour={version.kind === "branch" ? laneColour(version.branch, branches) : undefined}
-          />
-        ))}
-      </div>
-      {entry.kind !== "gap" && (
-        <div className="row entry-facts">
-          <span className="fill truncate">{facts.filter(Boolean).join(" · ")}</span>
-          {formatAge(timeMillis)}
-        </div>
-      )}
-    </div>
-  );
+function Detail(props: { tab: TableTab; history: History; entry: Entry; onUnfold: () => void }): ReactNode {
+  const { tab, history, entry, onUnfold } = props;
+  const { pinned } = selectionState.useValue(tab.id);
+  const chosen = entry.key;
+  if (entry.kind === "gap") {
+    return (
+      <Empty icon={ClockFading} title="Expired history">
+        Paimon removes old snapshots unless a tag keeps them. Their changes are still in later versions, but they can no
+        longer be opened.
+      </Empty>
+    );
+  }
+  if (history.commits.some(({ key }) => key === pinned)) {
+    const commits = history.commits.filter(({ key }) => key === pinned || key === chosen).reverse();
+    return <Comparison table={tab.table} commits={commits} onStop={() => selectionState.set(tab.id, { chosen })} />;
+  }
+  if (entry.kind === "compactions") {
+    return (
+      <Empty icon={Layers} title={entryTitle(entry)} actions={<Button onPress={onUnfold}>Show each</Button>}>
+        A compaction rewrites files so that reading stays quick.
+      </Empty>
+    );
+  }
+  const compare = (): void => selectionState.set(tab.id, { chosen, pinned: chosen, isPinHeld: true });
+  return <CommitDetail tab={tab} history={history} commit={entry.commit} onCompare={compare} />;
 }

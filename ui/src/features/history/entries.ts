@@ -1,7 +1,8 @@
 // Turns a table's history into the rows of its graph: commits, folded compactions and expired gaps.
 import type { Commit, History, Version } from "../../backend/model";
 import { headOf } from "../../backend/versions";
-import { tagVersion } from "../refs/actions";
+import { plural } from "../../kit/format";
+import { tagVersion } from "../refs/facts";
 
 export interface Entry {
   key: string;
@@ -20,14 +21,39 @@ export function commitTitle(commit: Commit): string {
   return commit.message ?? (commit.kind === "compact" ? "Compaction" : commit.summary);
 }
 
-/** `unfolded` holds the keys of the folds that the user has opened. */
-export function entriesOf({ commits, branches, tags }: History, unfolded: ReadonlySet<string>): Entry[] {
-  const byKey = new Map(commits.map((commit) => [commit.key, commit]));
+export function entryTitle({ kind, count, commit }: Entry): string {
+  if (kind === "gap") return "Earlier commits have expired";
+  return kind === "compactions" ? plural(count, "compaction") : commitTitle(commit);
+}
+
+export function isGapKey(key: unknown): boolean {
+  return typeof key === "string" && key.startsWith("gap:");
+}
+
+/** The branches and tags that point at each commit, by its key. */
+export function labelsOf({ branches, tags }: History): Map<string | null, Version[]> {
   const labels = new Map<string | null, Version[]>();
   const label = (key: string | null, version: Version): unknown =>
     labels.set(key, [...(labels.get(key) ?? []), version]);
   branches.forEach(({ head, name }) => label(head, headOf(name)));
   tags.forEach((tag) => label(tag.commit, tagVersion(tag)));
+  return labels;
+}
+
+/** Without lines between them, which would skip what lies between. */
+export function matchingEntries(history: History, commits: Commit[]): Entry[] {
+  const labels = labelsOf(history);
+  return commits.map((commit) => {
+    const { key, branch } = commit;
+    return { key, kind: "commit", branch, parents: [], commit, count: 1, labels: labels.get(key) ?? [] };
+  });
+}
+
+/** `unfolded` holds the keys of the folds that the user has opened. */
+export function entriesOf(history: History, unfolded: ReadonlySet<string>): Entry[] {
+  const { commits } = history;
+  const byKey = new Map(commits.map((commit) => [commit.key, commit]));
+  const labels = labelsOf(history);
   const childCounts = new Map<string, number>();
   for (const parent of commits.flatMap(({ parents }) => parents))
     childCounts.set(parent, (childCounts.get(parent) ?? 0) + 1);

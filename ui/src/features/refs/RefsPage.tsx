@@ -1,20 +1,23 @@
 // The branches and tags of a table, and what can be done with each.
-import { GitBranchPlus, GitMerge, RotateCcw, Tag, Trash } from "lucide-react";
+import { GitBranchPlus, GripVertical, Tag } from "lucide-react";
 import type { ReactNode } from "react";
-import type { BranchInfo, Commit, History, TagInfo, Version } from "../../backend/model";
+import type { Commit, History, Version } from "../../backend/model";
 import { useHistory } from "../../backend/queries";
 import { headOf, MAIN, versionKey, versionName } from "../../backend/versions";
 import { Button } from "../../kit/Button";
 import { formatAge, formatMoment } from "../../kit/format";
 import { Listing } from "../../kit/Listing";
-import { ActionMenu, type Action } from "../../kit/Menu";
+import { ActionMenu, showContextMenu } from "../../kit/Menu";
 import { Loaded } from "../../kit/states";
 import { VersionBadge } from "../../kit/VersionBadge";
 import { commitTitle } from "../history/entries";
-import { promote, restore } from "../review/proposals";
+import { promote } from "../review/proposals";
 import { updateTab, type TableTab } from "../workspace/tabs";
-import { createBranch, createTag, deleteTag, dropBranch, tagVersion } from "./actions";
-import { describeDistance } from "./distance";
+import { createBranch } from "./actions";
+import { dragHandle, dropTarget } from "./drag";
+import { describeRef, tagVersion } from "./facts";
+import { refActions } from "./refActions";
+import { createTag } from "./tags";
 
 export function RefsPage({ tab }: { tab: TableTab }): ReactNode {
   return (
@@ -25,75 +28,41 @@ export function RefsPage({ tab }: { tab: TableTab }): ReactNode {
 }
 
 function Refs({ tab, history }: { tab: TableTab; history: History }): ReactNode {
-  const { table, version } = tab;
-  const commitOf = (key: string | null): Commit | undefined => history.commits.find((commit) => commit.key === key);
-
-  function branchRow(branch: BranchInfo): ReactNode {
-    const { name } = branch;
-    const actions: Action[] = [{ label: "New tag here…", icon: Tag, run: () => createTag(table, headOf(name)) }];
-    if (version.kind === "branch" && version.branch !== name && version.branch !== MAIN) {
-      const run = (): void => promote(table, name, version.branch);
-      actions.push({ label: `Bring its changes into ${version.branch}…`, icon: GitMerge, run });
-    }
-    if (name !== MAIN)
-      actions.push({ label: "Drop branch…", icon: Trash, isDangerous: true, run: () => dropBranch(table, branch) });
-    return (
-      <RefRow
-        key={name}
-        tab={tab}
-        version={headOf(name)}
-        detail={name === MAIN ? "—" : describeDistance(branch)}
-        commit={commitOf(branch.head)}
-        actions={actions}
-      >
-        {name !== MAIN && (
-          <Button look="quiet" aria-label={`Promote ${name} to main`} onPress={() => promote(table, name, MAIN)}>
-            Promote…
-          </Button>
-        )}
-      </RefRow>
-    );
-  }
-
-  function tagRow(tag: TagInfo): ReactNode {
-    const tagged = tagVersion(tag);
-    const actions: Action[] = [
-      {
-        label: `Restore ${version.branch} to this tag…`,
-        icon: RotateCcw,
-        run: () => restore(table, version.branch, tagged),
-      },
-      { label: "Delete tag…", icon: Trash, isDangerous: true, run: () => deleteTag(table, tag) },
-    ];
-    const expiry = tag.expiresMillis === null ? "Never" : formatMoment(tag.expiresMillis);
-    return (
-      <RefRow
-        key={versionKey(tagged)}
-        tab={tab}
-        version={tagged}
-        detail={expiry}
-        commit={commitOf(tag.commit)}
-        actions={actions}
-      />
-    );
-  }
-
+  const { table } = tab;
+  const commits = new Map<string | null, Commit>(history.commits.map((commit) => [commit.key, commit]));
+  const row = (version: Version, commit: string | null): ReactNode => (
+    <RefRow key={versionKey(version)} tab={tab} history={history} version={version} commit={commits.get(commit)} />
+  );
   return (
     <div className="page">
-      <Listing title="Branches" headings={["Branch", "Against main", "Latest commit", "When", "Actions"]}>
-        {history.branches.map(branchRow)}
+      <Listing
+        title="Branches"
+        headings={["Branch", "Against main", "Latest commit", "When", "Actions"]}
+        action={
+          <Button icon={GitBranchPlus} onPress={() => createBranch(table, tab.version)}>
+            New branch from {versionName(tab.version)}…
+          </Button>
+        }
+      >
+        {history.branches.map(({ name, head }) => row(headOf(name), head))}
       </Listing>
+      {history.branches.length > 1 && (
+        <p className="muted refs-advice">
+          Ahead counts the commits that main lacks, and behind those that only main has. Drag a branch onto another to
+          review what it would change there.
+        </p>
+      )}
       <Listing
         title="Tags"
-        headings={["Tag", "Expires", "Commit", "When", "Actions"]}
+        headings={["Tag", "Retention", "Commit", "When", "Actions"]}
         empty="No tags yet. A tag names one version, such as a month’s close, so that you can always come back to it."
         action={
-          <Button icon={Tag} onPress={() => createTag(table, version)}>
+          <Button icon={Tag} isDisabled={commits.size === 0} onPress={() => createTag(table, tab.version)}>
             New tag…
           </Button>
         }
       >
-        {history.tags.map(tagRow)}
+        {history.tags.map((tag) => row(tagVersion(tag), tag.commit))}
       </Listing>
     </div>
   );
@@ -101,36 +70,46 @@ function Refs({ tab, history }: { tab: TableTab; history: History }): ReactNode 
 
 interface RowProps {
   tab: TableTab;
+  history: History;
   version: Version;
-  detail: string;
   commit: Commit | undefined;
-  actions: Action[];
-  children?: ReactNode;
 }
 
-function RefRow({ tab, version, detail, commit, actions, children }: RowProps): ReactNode {
+function RefRow({ tab, history, version, commit }: RowProps): ReactNode {
   const name = versionName(version);
-  const branchFromHere = {
-    label: "New branch from here…",
-    icon: GitBranchPlus,
-    run: () => createBranch(tab.table, version),
-  };
+  const isBranch = version.kind === "branch";
+  const actions = refActions(tab, history, version);
   return (
-    <tr>
+    <tr
+      {...(isBranch && dropTarget({ branch: name }))}
+      onContextMenu={(event) => showContextMenu(event, `More for ${name}`, actions)}
+    >
       <th scope="row" className="brief lead">
-        <VersionBadge version={version} />{" "}
+        <span className="ref-handle" {...(isBranch && dragHandle(tab.table, history, version))}>
+          {isBranch && <GripVertical />}
+          <VersionBadge version={version} />
+        </span>{" "}
         {versionKey(version) === versionKey(tab.version) && <span className="badge">In view</span>}
       </th>
-      <td className="muted brief lead">{detail}</td>
-      <td className="wide truncate">{commit && commitTitle(commit)}</td>
-      <td className="muted brief">{commit && formatAge(commit.timeMillis)}</td>
+      <td className="muted brief lead">{describeRef(history, version) ?? "—"}</td>
+      <td className="wide truncate">
+        {commit && <span className="muted">#{commit.snapshotId} </span>}
+        {commit && commitTitle(commit)}
+      </td>
+      <td className="muted brief" title={commit && formatMoment(commit.timeMillis)}>
+        {commit && formatAge(commit.timeMillis)}
+      </td>
       <td className="actions">
         <div className="row">
-          {children}
+          {isBranch && name !== MAIN && (
+            <Button look="quiet" aria-label={`Promote ${name} to main`} onPress={() => promote(tab.table, name, MAIN)}>
+              Promote…
+            </Button>
+          )}
           <Button look="quiet" aria-label={`View ${name}`} onPress={() => updateTab(tab, { version, page: "data" })}>
             View
           </Button>
-          <ActionMenu label={`More for ${name}`} actions={[branchFromHere, ...actions]} />
+          <ActionMenu label={`More for ${name}`} actions={actions} />
         </div>
       </td>
     </tr>

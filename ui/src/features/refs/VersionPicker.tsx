@@ -7,8 +7,9 @@ import { useHistory } from "../../backend/queries";
 import { describeVersion, headOf, MAIN, versionKey, versionName } from "../../backend/versions";
 import { FailureNote } from "../../kit/states";
 import { VersionIcon, versionTone } from "../../kit/VersionBadge";
-import { tagVersion } from "./actions";
-import { describeDistance } from "./distance";
+
+import { useUnsavedBranches } from "../edit/drafts";
+import { describeDistance, tagVersion } from "./facts";
 
 interface Props {
   table: TableId;
@@ -25,9 +26,12 @@ interface Entry {
 
 export function VersionPicker({ table, version, onlyBranches, onChange, onNewBranch }: Props): ReactNode {
   const history = useHistory(table);
+  const unsaved = useUnsavedBranches(table);
   const branches = history.data?.branches.map((branch) => ({
     version: headOf(branch.name),
-    detail: branch.name === MAIN ? undefined : describeDistance(branch),
+    detail: [branch.name !== MAIN && describeDistance(branch), unsaved.includes(branch.name) && "unsaved edits"]
+      .filter(Boolean)
+      .join(", "),
   }));
   const tags = onlyBranches ? [] : (history.data?.tags ?? []);
 

@@ -1,16 +1,16 @@
-// Creates and drops branches and tags, each after saying what that will do.
+// Creates, renames and drops branches, each after saying what that will do.
 import { call } from "../../backend/call";
-import type { BranchInfo, TableId, TagInfo, Version } from "../../backend/model";
+import type { BranchInfo, TableId, Version } from "../../backend/model";
 import { refresh } from "../../backend/queries";
-import { describeVersion, headOf, MAIN, tableName, versionKey } from "../../backend/versions";
+import { describeVersion, headOf, MAIN, tableName } from "../../backend/versions";
 import { ask } from "../../kit/ask";
 import { plural } from "../../kit/format";
+import { moveBranchDraft, pendingEditCount } from "../edit/drafts";
 import { announce } from "../workspace/announcements";
-import { openTable, versionInView } from "../workspace/tabs";
+import { openTable } from "../workspace/tabs";
+import { moveView } from "./moveView";
 
-export function tagVersion({ branch, name }: TagInfo): Version {
-  return { kind: "tag", branch, tag: name };
-}
+export { createTag } from "./tags";
 
 /** Switches the table's tab to the new branch, unless `onCreated` does something else with it. */
 export function createBranch(
@@ -32,50 +32,41 @@ export function createBranch(
   });
 }
 
-export function createTag(table: TableId, from: Version): void {
+export function renameBranch(table: TableId, branch: string): void {
   void ask({
-    title: "New tag",
-    explanation: `A tag names ${tableName(table)} as it is at ${describeVersion(from)}, and keeps that version from expiring.`,
-    input: { label: "Tag name", placeholder: "end-of-april" },
-    verb: "Create tag",
-    act: async (name, options) => {
-      await call("create_tag", { table, name, from }, options);
+    title: `Rename branch ${branch}`,
+    explanation: "Its commits and tags stay with it. Jobs and queries that use the old name will no longer find it.",
+    input: { label: "Branch name", initial: branch },
+    verb: "Rename branch",
+    act: async (to, options) => {
+      if (to === branch) return;
+      await call("manage", { kind: "renameBranch", branch: { table, branch }, to }, options);
+      moveBranchDraft({ table, branch }, to);
+      moveView(table, (inView) => (inView.branch === branch ? { ...inView, branch: to } : inView));
       await refresh(table);
-      announce(`Created tag ${name}`);
+      announce(`Renamed branch ${branch} to ${to}`);
     },
   });
 }
 
 export function dropBranch(table: TableId, { name, ahead }: BranchInfo): void {
+  const unsaved = pendingEditCount(table, name);
+  const commits =
+    ahead > 0
+      ? `It has ${plural(ahead, "commit")} that main lacks. Main stays as it is, and Activity can bring the branch back.`
+      : "Main already has all of its commits, and stays as it is.";
   void ask({
     title: `Drop branch ${name}`,
     explanation:
-      ahead > 0
-        ? `It has ${plural(ahead, "commit")} that main lacks, which will be lost. Main stays as it is.`
-        : "Main already has all of its commits, and stays as it is.",
+      unsaved > 0 ? `${commits} Your unsaved edits to ${plural(unsaved, "row")} there go for good.` : commits,
     verb: "Drop branch",
     isDangerous: true,
     act: async (_, options) => {
       await call("drop_branch", { table, branch: name }, options);
-      if (versionInView(table).branch === name) openTable(table, { version: headOf(MAIN) });
+      moveBranchDraft({ table, branch: name }, null);
+      moveView(table, (inView) => (inView.branch === name ? headOf(MAIN) : inView));
       await refresh(table);
       announce(`Dropped branch ${name}`);
-    },
-  });
-}
-
-export function deleteTag(table: TableId, tag: TagInfo): void {
-  void ask({
-    title: `Delete tag ${tag.name}`,
-    explanation: `No rows change. Snapshot #${tag.snapshotId} loses this name, and the tag no longer keeps it from expiring.`,
-    verb: "Delete tag",
-    isDangerous: true,
-    act: async (_, options) => {
-      await call("delete_tag", { table, branch: tag.branch, tag: tag.name }, options);
-      const isInView = versionKey(versionInView(table)) === versionKey(tagVersion(tag));
-      if (isInView) openTable(table, { version: headOf(tag.branch) });
-      await refresh(table);
-      announce(`Deleted tag ${tag.name}`);
     },
   });
 }

@@ -1,76 +1,35 @@
-// The cells that both sides changed: base, source and target side by side, with a choice for each or for all.
+// The cells that both sides changed: base, source and target side by side, with a choice per cell, per row or for all.
+import { useQuery } from "@tanstack/react-query";
+import { Check } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import type { CellChoice, MergeChoices, RowSet, Side } from "../../backend/model";
+import type { RowSet, Side } from "../../backend/model";
 import { Button } from "../../kit/Button";
-import { Radios, type Choice } from "../../kit/fields";
+import { Radios } from "../../kit/fields";
 import { formatCount, plural } from "../../kit/format";
-import { CellText } from "../../kit/grid/cells";
-import { rowSetSource, useRowsAround, type Value } from "../../kit/grid/source";
-import { FailureNote, Note } from "../../kit/states";
-
-export type Sides = Record<Side, string>;
-
-export const NO_CHOICES: MergeChoices = { all: null, cells: [], key: [] };
-
-export function isResolved(conflicts: RowSet, { all, cells }: MergeChoices): boolean {
-  return all !== null || cells.length >= conflicts.rowCount;
-}
-
-const PAGE = 50;
+import { Loaded, Note } from "../../kit/states";
+import { choose, NO_CHOICES, readConflicts, sideOf, type Choices, type Conflict, type Sides } from "./choices";
 
 interface Props {
   rows: RowSet;
   sides: Sides;
-  choices: MergeChoices;
+  choices?: Choices;
   /** Absent where conflicts can only be looked at. */
-  onChange?: (choices: MergeChoices) => void;
+  onChange?: (choices: Choices) => void;
 }
 
-export function Conflicts({ rows, sides, choices, onChange }: Props): ReactNode {
-  const [wantedFirst, setFirst] = useState(0);
-  const first = wantedFirst < rows.rowCount ? wantedFirst : 0;
-  const count = Math.min(PAGE, rows.rowCount - first);
-  const { rowAt, failure } = useRowsAround(rowSetSource(rows), first, count);
-  const options: Choice<Side>[] = [
-    { id: "source", label: sides.source },
-    { id: "target", label: sides.target },
-  ];
-
-  function drawRow(index: number): ReactNode {
-    const cells = rowAt(index)?.cells as Value[] | undefined;
-    if (!cells) return null;
-    const [rowKey, column = null, base = null, source = null, target = null] = cells;
-    const key = rowKey ?? "";
-    const isThis = (choice: CellChoice): boolean => choice.key === key && choice.column === column;
-    const side = choices.cells.find(isThis)?.side ?? choices.all;
-    const show = (value: Value): ReactNode =>
-      value === null && column === null ? <i className="muted">no row</i> : <CellText cell={value} />;
-    return (
-      <tr key={index}>
-        <th scope="row">{key}</th>
-        <td>{column ?? <i className="muted">whole row</i>}</td>
-        <td className="muted">{show(base)}</td>
-        <td data-kept={side === "source"}>{show(source)}</td>
-        <td data-kept={side === "target"}>{show(target)}</td>
-        {onChange && (
-          <td className="actions">
-            <Radios
-              look="segments"
-              label={`Keep for ${key}, ${column ?? "whole row"}`}
-              choices={options}
-              value={side}
-              onChange={(side) =>
-                onChange({
-                  ...choices,
-                  cells: [...choices.cells.filter((each) => !isThis(each)), { key, column, side }],
-                })
-              }
-            />
-          </td>
-        )}
-      </tr>
-    );
-  }
+export function Conflicts({ rows, sides, choices = NO_CHOICES, onChange }: Props): ReactNode {
+  const [starts, setStarts] = useState([0]);
+  const start = starts.at(-1)!;
+  const page = useQuery({
+    queryKey: ["conflicts", rows.id, start],
+    queryFn: ({ signal }) => readConflicts(rows, start, signal),
+    placeholderData: (previous) => previous,
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const end = page.isPlaceholderData ? start : (page.data?.end ?? rows.rowCount);
+  const headings = ["Row", "Column", "Base", sides.source, sides.target, ...(onChange ? ["Keep"] : [])];
+  const isUniform = choices.cells.every(({ side }) => side === choices.all);
 
   return (
     <>
@@ -78,53 +37,121 @@ export function Conflicts({ rows, sides, choices, onChange }: Props): ReactNode 
         <Note tone="warning">
           <strong>{plural(rows.rowCount, "conflict")}. Nothing was changed.</strong>{" "}
           {onChange
-            ? `${sides.source} and ${sides.target} changed the same cells in different ways. Choose which to keep.`
-            : "Later commits changed the same cells. Revert those first, or restore an earlier version."}
+            ? `${sides.source} and ${sides.target} changed the same cells in different ways. Base is what both started from. Choose which to keep.`
+            : "Later commits changed the same cells. Revert those first, or restore an earlier version from History."}
         </Note>
-        <FailureNote failure={failure} />
         <div className="row">
           {onChange && (
             <>
               <span className="muted">For all, keep</span>
-              <Radios
-                look="segments"
+              <SideChoice
                 label="Keep for all"
-                choices={options}
-                value={choices.all}
-                onChange={(all) => onChange({ ...choices, all, cells: [] })}
+                sides={sides}
+                value={isUniform ? choices.all : null}
+                onChange={(all) => onChange({ all, cells: [] })}
               />
             </>
           )}
           <span className="fill" />
-          {rows.rowCount > PAGE && (
+          {(start > 0 || end < rows.rowCount) && (
             <>
-              <span className="muted">{`${formatCount(first + 1)}–${formatCount(first + count)} of ${formatCount(rows.rowCount)}`}</span>
-              <Button isDisabled={first === 0} onPress={() => setFirst(first - PAGE)}>
+              <span className="muted">{`${formatCount(start + 1)}–${formatCount(end)} of ${formatCount(rows.rowCount)}`}</span>
+              <Button isDisabled={start === 0} onPress={() => setStarts(starts.slice(0, -1))}>
                 Previous
               </Button>
-              <Button isDisabled={first + count === rows.rowCount} onPress={() => setFirst(first + PAGE)}>
+              <Button isDisabled={end === rows.rowCount} onPress={() => end > start && setStarts([...starts, end])}>
                 Next
               </Button>
             </>
           )}
         </div>
       </div>
-      <div className="conflicts">
-        <table className="listing" aria-label="Conflicts">
-          <thead>
-            <tr>
-              {["Row", "Column", "Was", sides.source, sides.target, ...(onChange ? ["Keep"] : [])].map(
-                (heading, index) => (
-                  <th key={index} scope="col">
-                    {heading}
-                  </th>
-                ),
-              )}
-            </tr>
-          </thead>
-          <tbody>{Array.from({ length: count }, (_, offset) => drawRow(first + offset))}</tbody>
-        </table>
-      </div>
+      <Loaded query={page} label="Reading conflicts…">
+        {({ rows: conflicted }) => (
+          <div className="conflicts" tabIndex={onChange ? undefined : 0}>
+            <table className="listing" aria-label="Conflicts">
+              <thead>
+                <tr>
+                  {headings.map((heading, index) => (
+                    <th key={index} scope="col">
+                      {heading}
+                    </th>
+                  ))}
+                </tr>
+              </thead>
+              {conflicted.map((conflicts) => (
+                <RowConflicts key={conflicts[0]!.key} {...{ conflicts, sides, choices, onChange }} />
+              ))}
+            </table>
+          </div>
+        )}
+      </Loaded>
     </>
   );
+}
+
+function RowConflicts(props: Omit<Props, "rows"> & { conflicts: Conflict[]; choices: Choices }): ReactNode {
+  const { conflicts, sides, choices, onChange } = props;
+  const { key } = conflicts[0]!;
+  const choiceFor = (label: string, chosen: Conflict[]): ReactNode =>
+    onChange && (
+      <SideChoice
+        label={label}
+        sides={sides}
+        value={sideOf(chosen, choices)}
+        onChange={(side) => onChange(choose(choices, chosen, side))}
+      />
+    );
+  const sideCell = (conflict: Conflict, side: Side): ReactNode => {
+    const isKept = sideOf([conflict], choices) === side;
+    return (
+      <td data-kept={isKept} onClick={() => onChange?.(choose(choices, [conflict], side))}>
+        <ConflictValue conflict={conflict} of={side} />
+        {isKept && <Check role="img" aria-label="Kept" />}
+      </td>
+    );
+  };
+
+  return (
+    <tbody>
+      {conflicts.map((conflict, index) => (
+        <tr key={conflict.column}>
+          {index === 0 && (
+            <th scope="rowgroup" rowSpan={conflicts.length}>
+              <strong>{key}</strong>
+              {conflicts.length > 1 && choiceFor(`Keep for every cell of ${key}`, conflicts)}
+            </th>
+          )}
+          <td>{conflict.column ?? <i className="muted">whole row</i>}</td>
+          <td className="muted">
+            <ConflictValue conflict={conflict} of="base" />
+          </td>
+          {sideCell(conflict, "source")}
+          {sideCell(conflict, "target")}
+          {onChange && (
+            <td className="actions">{choiceFor(`Keep for ${key}, ${conflict.column ?? "whole row"}`, [conflict])}</td>
+          )}
+        </tr>
+      ))}
+    </tbody>
+  );
+}
+
+/** In full: two long values may differ only at their ends. */
+function ConflictValue({ conflict, of }: { conflict: Conflict; of: "base" | Side }): ReactNode {
+  const value = conflict[of];
+  if (value === null) return <i className="muted">{conflict.column === null ? "no row" : "NULL"}</i>;
+  return value === "" ? <i className="muted">empty text</i> : <span className="conflict-value">{value}</span>;
+}
+
+interface ChoiceProps {
+  label: string;
+  sides: Sides;
+  value: Side | null;
+  onChange: (side: Side) => void;
+}
+
+export function SideChoice({ sides, ...field }: ChoiceProps): ReactNode {
+  const choices = (["source", "target"] as const).map((id) => ({ id, label: sides[id] }));
+  return <Radios {...field} look="segments" choices={choices} />;
 }

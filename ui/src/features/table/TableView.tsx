@@ -1,32 +1,48 @@
-// One table at one version: its header, and the pages that show its rows, history, refs and schema.
+// One table at one version: its header, and the pages that show its rows, history, schema and files.
 import { FileUp, GitBranchPlus, GitMerge, Lock, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { Tab, TabList, TabPanel, Tabs } from "react-aria-components";
 import { useHistory } from "../../backend/queries";
 import { describeVersion, headOf, MAIN, versionKey } from "../../backend/versions";
 import { Button } from "../../kit/Button";
+import { useCommands } from "../../kit/commands";
+import { FilesPage } from "../files/FilesPage";
 import { HistoryPage } from "../history/HistoryPage";
 import { dropZone } from "../import/dropZones";
 import { pickAndImport } from "../import/startImport";
 import { createBranch } from "../refs/actions";
-import { describeDistance } from "../refs/distance";
+import { DragLabel } from "../refs/drag";
+import { describeDistance } from "../refs/facts";
 import { RefsPage } from "../refs/RefsPage";
 import { VersionPicker } from "../refs/VersionPicker";
 import { promote } from "../review/proposals";
+import { SchemaPage } from "../schema/SchemaPage";
 import { startQuery } from "../sql/startQuery";
+import { TracePage } from "../trace/TracePage";
 import { updateTab, type TablePage, type TableTab } from "../workspace/tabs";
 import { DataPage } from "./DataPage";
-import { SchemaPage } from "./SchemaPage";
 import "./table.css";
+import { useWatch } from "./useWatch";
+import { useWritableBranch } from "./useWritableBranch";
 
 const PAGES: { id: TablePage; title: string; Page: (props: { tab: TableTab }) => ReactNode }[] = [
   { id: "data", title: "Data", Page: ({ tab }) => <DataPage key={versionKey(tab.version)} tab={tab} /> },
   { id: "history", title: "History", Page: HistoryPage },
   { id: "refs", title: "Branches & tags", Page: RefsPage },
+  { id: "trace", title: "Trace a number", Page: TracePage },
   { id: "schema", title: "Schema", Page: SchemaPage },
+  { id: "files", title: "Files", Page: FilesPage },
 ];
 
 export function TableView({ tab }: { tab: TableTab }): ReactNode {
+  useWatch(tab.table);
+  useCommands(
+    PAGES.map(({ id, title }, index) => ({
+      label: `Show ${title}`,
+      keys: `Alt+${index + 1}`,
+      run: () => updateTab(tab, { page: id }),
+    })),
+  );
   return (
     <div className="pane" {...dropZone(tab.table)}>
       <TableHeader tab={tab} />
@@ -49,6 +65,7 @@ export function TableView({ tab }: { tab: TableTab }): ReactNode {
           </TabPanel>
         ))}
       </Tabs>
+      <DragLabel />
     </div>
   );
 }
@@ -56,9 +73,14 @@ export function TableView({ tab }: { tab: TableTab }): ReactNode {
 function TableHeader({ tab }: { tab: TableTab }): ReactNode {
   const { table, version } = tab;
   const branches = useHistory(table).data?.branches;
-  const isWritable = version.kind === "branch";
-  const sideBranch =
-    isWritable && version.branch !== MAIN ? branches?.find(({ name }) => name === version.branch) : null;
+  const isWritable = useWritableBranch(tab) !== null;
+  const isSideBranch = version.kind === "branch" && version.branch !== MAIN;
+  const sideBranch = isSideBranch ? branches?.find(({ name }) => name === version.branch) : undefined;
+  const isDisabled = !isSideBranch || !isWritable;
+  useCommands([
+    { label: "Promote to main…", icon: GitMerge, isDisabled, run: () => promote(table, version.branch, MAIN) },
+    { label: "Update from main…", icon: GitMerge, isDisabled, run: () => promote(table, MAIN, version.branch) },
+  ]);
   return (
     <header className="toolbar">
       <h1 className="table-title truncate">
@@ -84,7 +106,7 @@ function TableHeader({ tab }: { tab: TableTab }): ReactNode {
           New branch…
         </Button>
       )}
-      {sideBranch && (
+      {sideBranch && isWritable && (
         <Button
           look={sideBranch.ahead > 0 ? "primary" : "plain"}
           icon={GitMerge}
