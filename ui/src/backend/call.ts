@@ -4,17 +4,57 @@ import type { BackendError, Commands, ErrorKind, Position, Progress } from "./mo
 
 export interface CallOptions {
   signal?: AbortSignal;
+  /** Given for work that the user started. */
   onProgress?: (progress: Progress) => void;
+  /** Fails on a locked catalog instead of asking for its secrets. */
+  isQuiet?: boolean;
 }
 
-// Starts from the clock so that a reloaded page does not reuse the id of a job that still runs.
-let lastJob = Date.now() % 2 ** 31;
+/** Resolves to whether the catalog that `failure` is about has been unlocked. */
+type Unlocker = (failure: Failure, isUsersWork: boolean) => Promise<boolean>;
+
+let unlock: Unlocker = () => Promise.resolve(false);
+
+export function setUnlocker(unlocker: Unlocker): void {
+  unlock = unlocker;
+}
 
 /** Aborting only asks the backend to stop: a write that was already published still resolves. */
 export async function call<C extends keyof Commands>(
   command: C,
   request: Commands[C]["request"],
-  { signal, onProgress }: CallOptions = {},
+  options: CallOptions = {},
+): Promise<Commands[C]["reply"]> {
+  for (;;) {
+    try {
+      return await callOnce(command, request, options);
+    } catch (thrown) {
+      const failure = Failure.from(thrown);
+      if (failure.kind !== "needsSecret") throw failure;
+      failure.catalog = catalogIn(request);
+      if (options.isQuiet || !(await unlock(failure, options.onProgress !== undefined))) throw failure;
+    }
+  }
+}
+
+function catalogIn(request: unknown): string | null {
+  if (!(request instanceof Object)) return null;
+  if ("catalog" in request && typeof request.catalog === "string") return request.catalog;
+  return Object.values(request).map(catalogIn).find(Boolean) ?? null;
+}
+
+/** Asks for the secrets that `failure` lacked, even if the user has declined before. */
+export function unlockFor(failure: Failure): Promise<boolean> {
+  return unlock(failure, true);
+}
+
+// Starts from the clock so that a reloaded page does not reuse the id of a job that still runs.
+let lastJob = Date.now() % 2 ** 31;
+
+async function callOnce<C extends keyof Commands>(
+  command: C,
+  request: Commands[C]["request"],
+  { signal, onProgress }: CallOptions,
 ): Promise<Commands[C]["reply"]> {
   if (signal?.aborted) throw new Failure({ kind: "cancelled", message: "Cancelled." });
   const job = ++lastJob;
@@ -22,8 +62,6 @@ export async function call<C extends keyof Commands>(
   signal?.addEventListener("abort", cancel);
   try {
     return await invoke("call", { command, request, job, progress: new Channel<Progress>(onProgress) });
-  } catch (thrown) {
-    throw Failure.from(thrown);
   } finally {
     signal?.removeEventListener("abort", cancel);
   }
@@ -38,6 +76,8 @@ export class Failure extends Error {
   readonly kind: ErrorKind;
   readonly hint: string | null;
   readonly position: Position | null;
+  /** For a missing secret, the catalog that the request named. */
+  catalog: string | null = null;
 
   constructor(error: Pick<BackendError, "kind" | "message"> & Partial<BackendError>) {
     super(error.message);

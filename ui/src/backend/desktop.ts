@@ -1,17 +1,28 @@
-// What the operating system provides: file dialogs and file drops.
-import { homeDir } from "@tauri-apps/api/path";
+// What the operating system provides: file dialogs, file drops and the window.
+import { invoke } from "@tauri-apps/api/core";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
-import { open, save } from "@tauri-apps/plugin-dialog";
+import { getCurrentWindow } from "@tauri-apps/api/window";
 
-export async function pickFolder(): Promise<string | null> {
-  // Left to itself GTK starts in "Recent", where it will not accept a typed path.
-  return open({ title: "Open a warehouse folder", directory: true, defaultPath: await homeDir() });
+interface PathRequest {
+  kind: "files" | "folder" | "save";
+  title: string;
+  filters: { name: string; extensions: string[] }[];
+  defaultName?: string;
 }
 
-export function pickDataFiles(): Promise<string[] | null> {
-  return open({
+/** The backend shows the dialog, since it lets the page reach only the paths that the user picked or dropped. */
+function pickPaths(request: PathRequest): Promise<string[]> {
+  return invoke("pick_paths", { request });
+}
+
+export async function pickFolder(): Promise<string | null> {
+  return (await pickPaths({ kind: "folder", title: "Open a warehouse folder", filters: [] }))[0] ?? null;
+}
+
+export function pickDataFiles(): Promise<string[]> {
+  return pickPaths({
+    kind: "files",
     title: "Import files",
-    multiple: true,
     filters: [
       { name: "Data files", extensions: ["csv", "tsv", "txt", "gz", "parquet", "xlsx", "xlsm", "xls", "ods"] },
       { name: "All files", extensions: ["*"] },
@@ -19,9 +30,14 @@ export function pickDataFiles(): Promise<string[] | null> {
   });
 }
 
-export function pickNewFile(title: string, suggestedName: string): Promise<string | null> {
-  const suffix = suggestedName.split(".").at(-1) ?? "";
-  return save({ title, defaultPath: suggestedName, filters: [{ name: `.${suffix} files`, extensions: [suffix] }] });
+export async function pickNewFile(title: string, defaultName: string): Promise<string | null> {
+  const suffix = defaultName.split(".").at(-1) ?? "";
+  const filters = [{ name: `.${suffix} files`, extensions: [suffix] }];
+  return (await pickPaths({ kind: "save", title, filters, defaultName }))[0] ?? null;
+}
+
+export function closeWindow(): Promise<void> {
+  return getCurrentWindow().close();
 }
 
 export interface Point {

@@ -1,6 +1,6 @@
 // Cached reads of the backend, and the rules for when they go stale.
 import { hashKey, QueryClient, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
-import { call, releaseRows } from "./call";
+import { call, releaseRows, type CallOptions } from "./call";
 import type { Commands, Diff, DiffVersions, History, RowSet, TableId, TableInfo, Version } from "./model";
 
 export const queryClient = new QueryClient({
@@ -12,10 +12,11 @@ export const queryClient = new QueryClient({
 export function read<C extends keyof Commands>(
   command: C,
   request: Commands[C]["request"],
+  { isQuiet }: Pick<CallOptions, "isQuiet"> = {},
 ): UseQueryOptions<Commands[C]["reply"]> {
   return {
     queryKey: ["read", request, command],
-    queryFn: ({ signal }) => call(command, request, { signal }),
+    queryFn: ({ signal }) => call(command, request, { signal, isQuiet }),
   };
 }
 

@@ -19,6 +19,14 @@ export function showDialog<T = void>(render: (close: (result: T) => void) => Rea
   });
 }
 
+/** Waits until a menu has let go of the focus, so that a dialog which `run` opens will return it to `opener`. */
+export function runAfterClosing(opener: Element | null, run: (() => void) | undefined): void {
+  setTimeout(() => {
+    if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+    run?.();
+  });
+}
+
 export function isDialogShowing(): boolean {
   return document.querySelector(".backdrop") !== null;
 }
@@ -30,7 +38,7 @@ export function DialogStack(): ReactNode {
 interface Props {
   title: string;
   subtitle?: ReactNode;
-  size?: "small" | "medium" | "large";
+  size?: "small" | "medium" | "form" | "large";
   /** Off screen, with its state kept. */
   isHidden?: boolean;
   onDismiss: () => void;

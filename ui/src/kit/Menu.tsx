@@ -3,7 +3,7 @@ import { Ellipsis, type LucideIcon } from "lucide-react";
 import { Fragment, useRef, type ReactNode } from "react";
 import { Menu, MenuItem, MenuTrigger, Popover, Separator, type MenuProps } from "react-aria-components";
 import { IconButton } from "./Button";
-import { showDialog } from "./Dialog";
+import { runAfterClosing, showDialog } from "./Dialog";
 import { describeKeys } from "./keys";
 
 export interface Action {
@@ -49,13 +49,7 @@ export function showContextMenu(at: Pointer | Element, label: string, actions: A
   const opener = document.activeElement;
   void showDialog<Action | null>((close) => (
     <ContextMenu left={box.left + 12} top={box.bottom} label={label} actions={actions} close={close} />
-  )).then((chosen) =>
-    // Once the menu has let go of the focus, so that a dialog which the action opens returns it to the opener.
-    setTimeout(() => {
-      if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
-      chosen?.run();
-    }),
-  );
+  )).then((chosen) => runAfterClosing(opener, chosen?.run));
 }
 
 /** The menu key and Shift+F10. */

@@ -9,8 +9,9 @@ import { FailureNote } from "./states";
 
 interface Request {
   title: string;
-  explanation: string;
-  input?: { label: string; placeholder?: string; initial?: string };
+  explanation: ReactNode;
+  /** With `mustBe`, only that answer lets the user go ahead. */
+  input?: { label: string; placeholder?: string; initial?: string; mustBe?: string };
   verb: string;
   isDangerous?: boolean;
   act?: (answer: string, options: CallOptions) => Promise<void> | void;
@@ -25,8 +26,10 @@ function AskDialog(props: Request & { close: (wentAhead: boolean) => void }): Re
   const { title, explanation, input, verb, isDangerous, act, close } = props;
   const [answer, setAnswer] = useState(input?.initial ?? "");
   const task = useTask();
+  const isAnswered = !input || (input.mustBe === undefined ? answer.trim() !== "" : answer.trim() === input.mustBe);
 
   function submit(): void {
+    if (!isAnswered || task.job) return;
     void task.run(title, async (options) => {
       await act?.(answer.trim(), options);
       close(true);
@@ -46,7 +49,7 @@ function AskDialog(props: Request & { close: (wentAhead: boolean) => void }): Re
           <Button
             type="submit"
             look={isDangerous ? "danger" : "primary"}
-            isDisabled={input && answer.trim() === ""}
+            isDisabled={!isAnswered}
             isPending={task.job !== undefined}
           >
             {verb}
@@ -56,7 +59,14 @@ function AskDialog(props: Request & { close: (wentAhead: boolean) => void }): Re
     >
       <p className="muted">{explanation}</p>
       {input && (
-        <TextField label={input.label} placeholder={input.placeholder} value={answer} onChange={setAnswer} autoFocus />
+        <TextField
+          label={input.label}
+          placeholder={input.placeholder}
+          value={answer}
+          onChange={setAnswer}
+          autoFocus
+          selectsOnFocus
+        />
       )}
       <FailureNote failure={task.failure} />
     </Dialog>

@@ -10,24 +10,43 @@ export interface Command extends Action {
 /** False inside a tab that is open behind another. */
 export const IsInFront = createContext(true);
 
-const offers = new Set<{ commands: { current: Command[] }; isInTab: boolean }>();
+type Scope = "view" | "window";
+
+const offers = new Set<{ commands: { current: Command[] }; scope: Scope }>();
+const watchers = new Set<() => void>();
+
+function notify(): void {
+  for (const watcher of watchers) watcher();
+}
 
 /** Offers commands while the component is mounted and its tab is in front. The list need not be memoised. */
-export function useCommands(commands: Command[], scope: "view" | "window" = "view"): void {
+export function useCommands(commands: Command[], scope: Scope = "view"): void {
   const isInFront = useContext(IsInFront);
   const latest = useRef(commands);
   useEffect(() => {
-    latest.current = commands;
-  });
-  useEffect(() => {
     if (!isInFront) return;
-    const offer = { commands: latest, isInTab: scope === "view" };
+    const offer = { commands: latest, scope };
     offers.add(offer);
-    return () => void offers.delete(offer);
+    return () => {
+      offers.delete(offer);
+      notify();
+    };
   }, [isInFront, scope]);
+  useEffect(() => {
+    latest.current = commands;
+    notify();
+  });
 }
 
 /** Those of the view come first, so they win a shortcut that the window has too. */
-export function currentCommands(): Command[] {
-  return [...offers].sort((a, b) => Number(b.isInTab) - Number(a.isInTab)).flatMap(({ commands }) => commands.current);
+export function currentCommands(scopes: Scope[] = ["view", "window"]): Command[] {
+  return scopes.flatMap((scope) =>
+    [...offers].filter((offer) => offer.scope === scope).flatMap(({ commands }) => commands.current),
+  );
+}
+
+/** Calls `watcher` whenever the commands may have changed. Returns the way to stop. */
+export function watchCommands(watcher: () => void): () => void {
+  watchers.add(watcher);
+  return () => void watchers.delete(watcher);
 }

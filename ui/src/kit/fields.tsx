@@ -22,15 +22,34 @@ interface FieldProps<T> {
 
 interface TextProps extends FieldProps<string> {
   placeholder?: string;
+  help?: string;
   problem?: string;
+  type?: "text" | "password";
   autoFocus?: boolean;
+  selectsOnFocus?: boolean;
+  isReadOnly?: boolean;
+  /** For a field under a column heading: only screen readers get the label. */
+  isLabelHidden?: boolean;
+  /** A button after the input. */
+  action?: ReactNode;
 }
 
-export function TextField({ label, placeholder, problem, ...rest }: TextProps): ReactNode {
+export function TextField(props: TextProps): ReactNode {
+  const { label, placeholder, help, problem, selectsOnFocus, isLabelHidden, action, ...rest } = props;
   return (
     <Aria.TextField {...rest} className="field" isInvalid={problem !== undefined} validationBehavior="aria">
-      <Aria.Label>{label}</Aria.Label>
-      <Aria.Input className="input" placeholder={placeholder} spellCheck={false} autoComplete="off" />
+      <Aria.Label className={isLabelHidden ? "unseen" : undefined}>{label}</Aria.Label>
+      <div className="row">
+        <Aria.Input
+          className="input"
+          placeholder={placeholder}
+          spellCheck={false}
+          autoComplete="off"
+          onFocus={selectsOnFocus ? (event) => event.target.select() : undefined}
+        />
+        {action}
+      </div>
+      {help && problem === undefined && <Aria.Text slot="description">{help}</Aria.Text>}
       <Aria.FieldError className="field-problem">{problem}</Aria.FieldError>
     </Aria.TextField>
   );
@@ -52,22 +71,24 @@ export function CountField({ label, value, onChange, help }: FieldProps<number> 
   );
 }
 
-export function Checkbox({ label, value, onChange }: FieldProps<boolean>): ReactNode {
+export function Checkbox(props: FieldProps<boolean> & { isLabelHidden?: boolean; isDisabled?: boolean }): ReactNode {
+  const { label, value, onChange, isLabelHidden, isDisabled } = props;
   return (
-    <Aria.CheckboxField isSelected={value} onChange={onChange}>
+    <Aria.CheckboxField isSelected={value} onChange={onChange} isDisabled={isDisabled}>
       <Aria.CheckboxButton className="checkbox">
         <Check />
-        {label}
+        <span className={isLabelHidden ? "unseen" : undefined}>{label}</span>
       </Aria.CheckboxButton>
     </Aria.CheckboxField>
   );
 }
 
 /** Takes one of the suggestions or anything else. */
-export function SuggestField({ label, value, onChange, names }: FieldProps<string> & { names: string[] }): ReactNode {
+export function SuggestField(props: FieldProps<string> & { names: string[]; isLabelHidden?: boolean }): ReactNode {
+  const { label, value, onChange, names, isLabelHidden } = props;
   return (
     <Aria.ComboBox className="field" allowsCustomValue inputValue={value} onInputChange={onChange}>
-      <Aria.Label>{label}</Aria.Label>
+      <Aria.Label className={isLabelHidden ? "unseen" : undefined}>{label}</Aria.Label>
       <Aria.Group className="combo">
         <Aria.Input className="input" spellCheck={false} />
         <Aria.Button className="button quiet icon-only">

@@ -3,7 +3,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { ProgressBar } from "react-aria-components";
-import { Failure } from "../backend/call";
+import { Failure, unlockFor } from "../backend/call";
 import type { Job } from "../backend/tasks";
 import { Button } from "./Button";
 
@@ -73,10 +73,15 @@ export function Loading({ label }: { label: string }): ReactNode {
 }
 
 export function Failed({ failure, retry }: { failure: Error; retry: () => void }): ReactNode {
+  const cause = Failure.from(failure);
   return (
     <div className="placeholder">
       <FailureNote failure={failure} />
-      <Button onPress={retry}>Try again</Button>
+      {cause.kind === "needsSecret" ? (
+        <Button onPress={() => void unlockFor(cause).then((isUnlocked) => isUnlocked && retry())}>Unlock…</Button>
+      ) : (
+        <Button onPress={retry}>Try again</Button>
+      )}
     </div>
   );
 }
