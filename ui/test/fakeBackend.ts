@@ -4,7 +4,8 @@ import { mockIPC, mockWindows } from "@tauri-apps/api/mocks";
 import { Failure } from "../src/backend/call";
 import type { Column, Commands, Diff, Outcome, Progress, Review, RowSet } from "../src/backend/model";
 import type { Value } from "../src/kit/grid/source";
-import { catalog, column, HISTORY, INSPECTION, ORDER_COLUMNS, orderRow, ORDERS } from "./fixtures";
+import { FakeMenuBar } from "./fakeMenuBar";
+import { catalog, column, HISTORY, INSPECTION, ORDER_COLUMNS, orderRow, ORDERS, tablesNamed } from "./fixtures";
 
 interface Running {
   report: (progress: Progress) => void;
@@ -39,6 +40,7 @@ export class FakeBackend {
   picked: string | string[] | null = null;
   /** What `write_state` has put on disk, by name. */
   readonly states = new Map<string, string>();
+  readonly menuBar = new FakeMenuBar();
   readonly openRows = new Map<number, (index: number) => Value[]>();
   private readonly calls: Invocation[] = [];
   private readonly cancellers = new Map<number, () => void>();
@@ -49,7 +51,7 @@ export class FakeBackend {
     write_state: ({ name, json }) => (json === null ? this.states.delete(name) : this.states.set(name, json), null),
     list_queries: () => ({ folder: "/data/queries", queries: [] }),
     list_databases: () => ["sales"],
-    list_tables: () => ["customers", "orders"],
+    list_tables: () => tablesNamed("customers", "orders"),
     describe_table: () => ({
       columns: ORDER_COLUMNS,
       primaryKey: ["order_id"],
@@ -142,8 +144,8 @@ export class FakeBackend {
   }
 
   private invoke(name: string, invocation: Invocation): unknown {
-    if (name === "plugin:path|resolve_directory") return "/data";
-    if (name === "plugin:dialog|open") return this.picked;
+    if (name === "pick_paths") return [this.picked ?? []].flat();
+    if (name.startsWith("plugin:menu|")) return this.menuBar.invoke(name, invocation);
     const { command, request, job, progress } = invocation;
     if (name === "cancel") return this.cancellers.get(job)?.();
     this.calls.push(invocation);

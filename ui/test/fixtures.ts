@@ -9,6 +9,10 @@ export function catalog(name: string, more: Partial<CatalogInfo> = {}): CatalogI
   return { name, location, options: {}, secrets: [], colour: null, readOnly: false, isSample: false, ...more };
 }
 
+export function tablesNamed(...names: string[]): { name: string; isPaimon: boolean }[] {
+  return names.map((name) => ({ name, isPaimon: true }));
+}
+
 export function column(name: string, sqlType = "STRING"): Column {
   return { name, sqlType, isNumeric: sqlType !== "STRING", nullable: true, comment: null, default: null };
 }

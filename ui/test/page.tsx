@@ -5,8 +5,8 @@ import { StrictMode } from "react";
 import { beforeEach } from "vitest";
 import { forgetKept, restoreKept } from "../src/backend/kept";
 import { queryClient } from "../src/backend/queries";
-import { useSidebar } from "../src/features/catalog/catalogs";
-import { openTable, useWorkspace } from "../src/features/workspace/tabs";
+import { useLastFailure } from "../src/features/workspace/announcements";
+import { openTable } from "../src/features/workspace/tabs";
 import { useDialogs } from "../src/kit/Dialog";
 import { App } from "../src/shell/App";
 import { FakeBackend } from "./fakeBackend";
@@ -19,8 +19,7 @@ beforeEach(async () => {
   forgetKept();
   backend = new FakeBackend();
   queryClient.clear();
-  useWorkspace.setState(useWorkspace.getInitialState());
-  useSidebar.setState(useSidebar.getInitialState());
+  useLastFailure.setState({ failure: null });
   useDialogs.setState(useDialogs.getInitialState());
   await restoreKept();
 });
@@ -59,4 +58,9 @@ export async function choose(field: RegExp, option: string): Promise<void> {
 
 export function findDialog(name: string): Promise<HTMLElement> {
   return screen.findByRole("dialog", { name });
+}
+
+export async function chooseFromMenu(role: string, name: string, action: string): Promise<void> {
+  await user.pointer({ keys: "[MouseRight]", target: await screen.findByRole(role, { name }) });
+  await click("menuitem", action);
 }

@@ -26,6 +26,7 @@ for (const [name, value] of Object.entries({
 }
 Object.assign(Element.prototype, {
   scrollTo: nothing,
+  scrollIntoView: nothing,
   getAnimations: () => [],
   // Away from the origin, where simulated clicks would otherwise grab every pane divider.
   getBoundingClientRect: () => new DOMRect(100, 100, 800, 302),

@@ -1,23 +1,24 @@
 // The tree of catalogs, databases and tables.
-import { ChevronRight, CircleAlert, Database, SearchX, Table2, Warehouse, X } from "lucide-react";
+import { SearchX } from "lucide-react";
 import { useState, type HTMLAttributes, type ReactNode } from "react";
+import { unlockFor } from "../../backend/call";
 import type { CatalogInfo } from "../../backend/model";
-import { refresh } from "../../backend/queries";
-import { Empty, Spinner } from "../../kit/states";
+import { showContextMenu, type Action } from "../../kit/Menu";
+import { Empty } from "../../kit/states";
 import { VirtualList } from "../../kit/VirtualList";
+import { explainFailure } from "../connections/actions";
+import { colourClass } from "../connections/colours";
 import { dropZone } from "../import/dropZones";
 import { goTo, openTable, tableAt, useWorkspace } from "../workspace/tabs";
-import { closeCatalog, placeKey, setExpanded } from "./catalogs";
+import { placeKey, setExpanded } from "./catalogs";
+import { actionsAt } from "./menus";
+import { TreeRowContent } from "./TreeRowContent";
 import { useTreeRows, type TreeRow } from "./useTreeRows";
 
-const ICONS = {
-  catalog: Warehouse,
-  database: Database,
-  table: Table2,
-  loading: Spinner,
-  failure: CircleAlert,
-  empty: null,
-};
+function menuOf({ kind, label, place, catalog }: TreeRow): { label: string; actions: Action[] } | null {
+  const isPlace = kind === "catalog" || kind === "database" || kind === "table";
+  return isPlace ? { label: `Actions for ${label}`, actions: actionsAt(place, catalog) } : null;
+}
 
 export function CatalogTree({ catalogs, search }: { catalogs: CatalogInfo[]; search: string }): ReactNode {
   const rows = useTreeRows(catalogs, search);
@@ -35,14 +36,16 @@ export function CatalogTree({ catalogs, search }: { catalogs: CatalogInfo[]; sea
     activate(row);
     const table = tableAt(row.place);
     if (table) openTable(table);
-    else if (row.kind === "failure") void refresh();
+    else if (row.kind === "locked") void unlockFor(row.failure!);
+    else if (row.failure) explainFailure(row.catalog, row.failure);
     else if (row.isExpanded !== undefined) setExpanded(row.place, !row.isExpanded);
   }
 
   function onKey(key: string, row: TreeRow): boolean {
     const index = rows.indexOf(row);
+    const action = menuOf(row)?.actions.find(({ keys, isDisabled }) => keys === key && !isDisabled);
     if (key === "Enter" || key === " ") open(row);
-    else if (key === "Delete" && row.catalog) closeCatalog(row.catalog.name);
+    else if (action) action.run();
     else if (key === "ArrowRight" && row.isExpanded) activate(rows[index + 1] ?? row);
     else if (key === "ArrowRight" && row.isExpanded === false) open(row);
     else if (key === "ArrowLeft" && row.isExpanded) open(row);
@@ -52,36 +55,22 @@ export function CatalogTree({ catalogs, search }: { catalogs: CatalogInfo[]; sea
   }
 
   function draw(row: TreeRow): HTMLAttributes<HTMLDivElement> {
-    const Icon = ICONS[row.kind];
-    const { catalog } = row;
+    const { kind, label, catalog } = row;
+    const menu = menuOf(row);
+    const showMenu = (at: Element): void => {
+      activate(row);
+      showContextMenu(at, menu!.label, menu!.actions);
+    };
     return {
       ...dropZone(row.place),
-      className: `tree-row ${row.kind}`,
-      "aria-label": row.label,
+      className: `tree-row ${kind} ${colourClass(catalog)}`,
+      "aria-label": kind === "foreign" ? `${label}, not Paimon` : label,
+      "aria-description": kind === "catalog" && catalog.readOnly ? "Read-only" : undefined,
       "aria-level": row.level,
       "aria-expanded": row.isExpanded,
-      "aria-keyshortcuts": catalog && "Delete",
-      title: catalog?.location ?? row.label,
+      title: kind === "catalog" ? catalog.location : label,
       onClick: () => open(row),
-      children: (
-        <>
-          {row.isExpanded !== undefined && <ChevronRight className="twisty" />}
-          {Icon && <Icon />}
-          <span className="truncate">{row.label}</span>
-          {catalog && (
-            <span
-              className="closer"
-              title="Close this catalog. Its files stay where they are."
-              onClick={(event) => {
-                event.stopPropagation();
-                closeCatalog(catalog.name);
-              }}
-            >
-              <X />
-            </span>
-          )}
-        </>
-      ),
+      children: <TreeRowContent row={row} onMenu={menu ? showMenu : undefined} />,
     };
   }
 
@@ -95,6 +84,7 @@ export function CatalogTree({ catalogs, search }: { catalogs: CatalogInfo[]; sea
       activeKey={activeKey}
       onActivate={activate}
       onKey={onKey}
+      menu={menuOf}
       row={draw}
     />
   );

@@ -1,19 +1,27 @@
-// Opens and closes catalogs, and remembers which parts of the tree are unfolded.
+// Opens folders as catalogs, and remembers which parts of the tree are unfolded.
 import { useQuery } from "@tanstack/react-query";
 import { create } from "zustand";
-import { call, Failure } from "../../backend/call";
+import { call } from "../../backend/call";
 import { pickFolder } from "../../backend/desktop";
+import { keep } from "../../backend/kept";
 import { read, refresh } from "../../backend/queries";
-import { closeTabs, goTo, placeOf, useWorkspace, type Place } from "../workspace/tabs";
+import { reportingFailure } from "../workspace/announcements";
+import { goTo, useWorkspace, type Place } from "../workspace/tabs";
 
 interface Sidebar {
   /** By `placeKey`; only what differs from how the tree starts. */
   expanded: Record<string, boolean>;
-  /** Why the last folder did not open, or catalog did not close. */
-  failure: Failure | null;
+  areQueriesShown: boolean;
 }
 
-export const useSidebar = create<Sidebar>(() => ({ expanded: {}, failure: null }));
+export const useSidebar = create<Sidebar>(() => ({ expanded: {}, areQueriesShown: true }));
+keep<Sidebar, Sidebar>(useSidebar, {
+  name: "tree",
+  title: "unfolded databases",
+  format: 1,
+  save: (sidebar) => sidebar,
+  restore: ({ expanded, areQueriesShown }) => ({ expanded: { ...expanded }, areQueriesShown }),
+});
 
 export function placeKey({ catalog, database, table }: Place): string {
   return JSON.stringify([catalog, database, table]);
@@ -23,40 +31,31 @@ export function setExpanded(place: Place, isExpanded: boolean): void {
   useSidebar.setState(({ expanded }) => ({ expanded: { ...expanded, [placeKey(place)]: isExpanded } }));
 }
 
-/** Unfolds the tree down to a table. */
+/** Unfolds the tree down to a place. */
 export function reveal({ catalog, database }: Place): void {
   setExpanded({ catalog }, true);
-  setExpanded({ catalog, database }, true);
+  if (database !== undefined) setExpanded({ catalog, database }, true);
 }
 
 /** Where the user is working: the first catalog until they pick something. Null if none is open. */
 export function useCurrentPlace(): Place | null {
-  const first = useQuery(read("list_catalogs", null)).data?.[0];
-  return useWorkspace(({ place }) => place) ?? (first ? { catalog: first.name } : null);
+  const catalogs = useQuery(read("list_catalogs", null)).data;
+  const place = useWorkspace((workspace) => workspace.place);
+  if (place && (!catalogs || catalogs.some(({ name }) => name === place.catalog))) return place;
+  return catalogs?.[0] ? { catalog: catalogs[0].name } : null;
 }
 
-function reportingFailure(work: () => Promise<void>): void {
-  useSidebar.setState({ failure: null });
-  work().catch((thrown) => useSidebar.setState({ failure: Failure.from(thrown) }));
+/** Shows a catalog or database that has just been added. */
+export function showNew(place: Place): void {
+  reveal(place);
+  goTo(place);
+  // Not awaited: it also waits for every other catalog, and one may be unreachable.
+  void refresh();
 }
 
 export function openFolder(): void {
   reportingFailure(async () => {
     const location = await pickFolder();
-    if (location === null) return;
-    const { name: catalog } = await call("open_warehouse", { location });
-    setExpanded({ catalog }, true);
-    goTo({ catalog });
-    await refresh();
-  });
-}
-
-export function closeCatalog(catalog: string): void {
-  reportingFailure(async () => {
-    await call("close_catalog", { catalog });
-    // Queries stay open: they hold text that the user wrote.
-    closeTabs((tab) => tab.kind === "table" && placeOf(tab).catalog === catalog);
-    if (useWorkspace.getState().place?.catalog === catalog) useWorkspace.setState({ place: null });
-    await refresh();
+    if (location !== null) showNew({ catalog: (await call("open_warehouse", { location })).name });
   });
 }

@@ -1,20 +1,26 @@
 // Flattens the catalog tree into rows, listing only what is unfolded or being searched.
-import { useQueries, type UseQueryResult } from "@tanstack/react-query";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
+import { Failure } from "../../backend/call";
 import type { CatalogInfo } from "../../backend/model";
-import { read } from "../../backend/queries";
+import { matcher } from "../../kit/matching";
 import type { Place } from "../workspace/tabs";
 import { placeKey, useSidebar } from "./catalogs";
+import { useListings } from "./useListings";
 
 export interface TreeRow {
   key: string;
-  kind: "catalog" | "database" | "table" | "loading" | "empty" | "failure";
+  /** A `foreign` table is not Paimon's. */
+  kind: "catalog" | "database" | "table" | "foreign" | "loading" | "empty" | "locked" | "failure";
   label: string;
   level: number;
-  /** For a row that only says something, the place that it speaks of. */
+  /** For a row that cannot be opened, the place that holds it. */
   place: Place;
+  catalog: CatalogInfo;
   isExpanded?: boolean;
-  catalog?: CatalogInfo;
+  /** Of the rows under it. */
+  count?: number;
+  failure?: Failure;
 }
 
 /** With no more databases than this, a catalog shows its tables at once. */
@@ -23,59 +29,53 @@ const FEW_DATABASES = 3;
 export function useTreeRows(catalogs: CatalogInfo[], search: string): TreeRow[] {
   const expanded = useSidebar((sidebar) => sidebar.expanded);
   const [startingCatalog] = useState(catalogs[0]?.name);
-  const needle = search.trim().toLowerCase();
-  const isOpen = (place: Place, atFirst: boolean): boolean => needle !== "" || (expanded[placeKey(place)] ?? atFirst);
-  const matches = (name: string): boolean => name.toLowerCase().includes(needle);
+  const matches = matcher(search);
+  const listings = useListings(
+    catalogs.map(({ name }) => name),
+    search.trim() !== "",
+    (place, databaseCount) =>
+      expanded[placeKey(place)] ??
+      (place.database === undefined ? place.catalog === startingCatalog : databaseCount <= FEW_DATABASES),
+  );
 
-  const openCatalogs = catalogs
-    .map(({ name }) => name)
-    .filter((name) => isOpen({ catalog: name }, name === startingCatalog));
-  const databaseLists = useQueries({ queries: openCatalogs.map((catalog) => read("list_databases", { catalog })) });
-  const openDatabases = openCatalogs.flatMap((catalog, index) => {
-    const names = databaseLists[index]?.data ?? [];
-    return names
-      .map((database) => ({ catalog, database }))
-      .filter((place) => isOpen(place, names.length <= FEW_DATABASES));
-  });
-  const tableLists = useQueries({ queries: openDatabases.map((place) => read("list_tables", place)) });
-  const tablesByDatabase = new Map(openDatabases.map((place, index) => [placeKey(place), tableLists[index]]));
-
-  function rowsUnder(
+  function rowsUnder<T>(
     parent: TreeRow,
-    list: UseQueryResult<string[]> | undefined,
+    list: UseQueryResult<T[]> | undefined,
     whenEmpty: string,
-    child: (name: string) => TreeRow[],
+    child: (item: T) => TreeRow[],
   ): TreeRow[] {
     const head = { ...parent, isExpanded: list !== undefined };
-    const saying = (kind: TreeRow["kind"], label: string): TreeRow[] => [
+    const saying = (kind: TreeRow["kind"], label: string, failure?: Failure): TreeRow[] => [
       head,
-      { key: `${parent.key}:${kind}`, kind, label, level: parent.level + 1, place: parent.place },
+      { ...parent, key: `${parent.key}:${kind}`, kind, label, level: parent.level + 1, failure },
     ];
     if (!list) return [head];
-    if (list.isError) return saying("failure", list.error.message);
+    if (list.isError) {
+      const failure = Failure.from(list.error);
+      if (failure.kind === "needsSecret") return saying("locked", "Unlock…", failure);
+      return list.isFetching ? saying("loading", "Trying again…") : saying("failure", failure.message, failure);
+    }
     if (list.isPending) return saying("loading", "Loading…");
     const children = list.data.flatMap(child);
-    if (children.length > 0) return [head, ...children];
+    if (children.length > 0) return [{ ...head, count: children.length }, ...children];
     return matches(parent.label) && list.data.length === 0 ? saying("empty", whenEmpty) : [];
   }
 
   return catalogs.flatMap((info) => {
     const catalog = info.name;
-    const databases = databaseLists[openCatalogs.indexOf(catalog)];
-    return rowsUnder(
-      { ...node("catalog", 1, catalog, { catalog }), catalog: info },
-      databases,
-      "No databases yet",
-      (database) => {
-        const row = node("database", 2, database, { catalog, database });
-        return rowsUnder(row, tablesByDatabase.get(row.key), "No tables yet", (table) =>
-          matches(`${database}.${table}`) ? [node("table", 3, table, { catalog, database, table })] : [],
-        );
-      },
-    );
+    const row = (kind: TreeRow["kind"], level: number, label: string, place: Place): TreeRow => ({
+      key: placeKey(place),
+      catalog: info,
+      ...{ kind, level, label, place },
+    });
+    const databases = listings.databases(catalog);
+    return rowsUnder(row("catalog", 1, catalog, { catalog }), databases, "No databases yet", (database) => {
+      const place = { catalog, database };
+      return rowsUnder(row("database", 2, database, place), listings.tables(place), "No tables yet", (table) => {
+        if (!matches(`${database}.${table.name}`)) return [];
+        const tableRow = row("table", 3, table.name, { ...place, table: table.name });
+        return [table.isPaimon ? tableRow : { ...tableRow, kind: "foreign", place }];
+      });
+    });
   });
-}
-
-function node(kind: TreeRow["kind"], level: number, label: string, place: Place): TreeRow {
-  return { key: placeKey(place), kind, label, level, place };
 }

@@ -44,7 +44,8 @@ export function ImportSheet({ paths, place, close }: { paths: string[]; place: P
     if (settled.kind === "discarded") return setHidden(false);
     close();
     reveal(request.target.table);
-    openTable(request.target.table, { version: headOf(request.target.branch), page: "data" });
+    const { branch } = settled.kind === "written" ? settled.write : request.target;
+    openTable(request.target.table, { version: headOf(branch), page: "data" });
   }
 
   return (

@@ -11,10 +11,9 @@ import { Grid } from "../../kit/grid/Grid";
 import { pageSource } from "../../kit/grid/source";
 import { ActionMenu } from "../../kit/Menu";
 import { Empty, FailureNote, Loading, Note, Notes } from "../../kit/states";
+import { COMMON_TYPES } from "../../kit/sqlTypes";
 import { AMBIGUITIES } from "./ReadSettings";
 import type { Plan } from "./usePlan";
-
-const COMMON_TYPES = ["STRING", "INT", "BIGINT", "DOUBLE", "DECIMAL(18, 2)", "BOOLEAN", "DATE", "TIMESTAMP"];
 
 export function Preview({ plan, importFailure }: { plan: Plan; importFailure: Error | null }): ReactNode {
   const { preview, failure } = plan;

@@ -1,6 +1,7 @@
 // The two ways into the import sheet: with files in hand, or through the file dialog.
 import { pickDataFiles } from "../../backend/desktop";
 import { showDialog } from "../../kit/Dialog";
+import { reportingFailure } from "../workspace/announcements";
 import type { Place } from "../workspace/tabs";
 import { ImportSheet } from "./ImportSheet";
 
@@ -9,5 +10,8 @@ export function startImport(paths: string[], place: Place): void {
 }
 
 export function pickAndImport(place: Place): void {
-  void pickDataFiles().then((paths) => paths?.length && startImport(paths, place));
+  reportingFailure(async () => {
+    const paths = await pickDataFiles();
+    if (paths.length > 0) startImport(paths, place);
+  });
 }

@@ -85,7 +85,8 @@ export function usePlan(paths: string[], place: Place): Plan {
   const database = choices.database ?? databases[0] ?? "default";
   const databaseId = { catalog, database: database.trim() };
   const tableList = useQuery({ ...read("list_tables", databaseId), enabled: databases.includes(databaseId.database) });
-  const tables = tableList.data ?? [];
+  const listed = tableList.data ?? [];
+  const tables = listed.filter(({ isPaimon }) => isPaimon).map(({ name }) => name);
 
   const existing = isNew || existingName === null ? null : { table: { ...databaseId, table: existingName }, branch };
   const described = { table: { ...databaseId, table: existingName ?? "" }, version: headOf(branch) };
@@ -117,7 +118,7 @@ export function usePlan(paths: string[], place: Place): Plan {
     names.filter((name) => preview?.inspection.columns.some((column) => column.name === name));
   const [key, partitionBy] = isNew ? [present(choices.key), present(choices.partitionBy)] : [[], []];
   const newName = choices.newName ?? preview?.inspection.suggestedName ?? "";
-  const isNameTaken = isNew && tables.includes(newName.trim());
+  const isNameTaken = isNew && listed.some(({ name }) => name === newName.trim());
   const target = isNew ? { table: { ...databaseId, table: newName.trim() }, branch: MAIN } : existing;
   const isNamed = target !== null && target.table.database !== "" && target.table.table !== "";
   const isListed = databaseList.isSuccess && !tableList.isLoading;
