@@ -1,30 +1,45 @@
 // The CodeMirror editor for SQL, which can underline where an error lies.
-import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { MySQL, sql } from "@codemirror/lang-sql";
+import { SQLDialect } from "@codemirror/lang-sql";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, useState, type ReactNode, type Ref } from "react";
 import type { Failure } from "../../backend/call";
+import type { SqlScope } from "../../backend/model";
 import { styleNonce } from "../../kit/styleNonce";
-import { rangeAt, selectionInPlace } from "./positions";
+import { completion } from "./completion";
+import { rangeAt } from "./positions";
+import { FUNCTIONS, KEYWORDS, TYPES } from "./words";
+
+export interface Selection {
+  from: number;
+  to: number;
+}
 
 export interface EditorHandle {
-  /** The selection if there is one, else everything. */
-  scriptToRun: () => string;
+  read: () => { text: string; selection: Selection };
   focus: () => void;
 }
 
 interface Props {
   ref: Ref<EditorHandle>;
   initialText: string;
-  failure: Failure | null;
+  scope: SqlScope;
+  /** With the text that its position counts in. */
+  failed: { failure: Failure; text: string } | null;
   onChange: (text: string) => void;
-  onSelect: (hasSelection: boolean) => void;
-  onRun: () => void;
+  onSelect: (selection: Selection) => void;
 }
+
+const DIALECT = SQLDialect.define({
+  keywords: KEYWORDS.filter((word) => !["true", "false", "null"].includes(word)).join(" "),
+  types: TYPES.join(" "),
+  builtin: FUNCTIONS.join(" "),
+  identifierQuotes: '`"',
+});
 
 const COLOURS = HighlightStyle.define([
   { tag: tags.keyword, color: "var(--branch)" },
@@ -34,46 +49,43 @@ const COLOURS = HighlightStyle.define([
   { tag: tags.comment, color: "var(--text-faint)" },
 ]);
 
-export function Editor({ ref, initialText, failure, onChange, onSelect, onRun }: Props): ReactNode {
+// Mod+Enter runs the query, and Mod+I imports.
+const KEYS = defaultKeymap.filter(({ key }) => key !== "Mod-Enter" && key !== "Mod-i");
+
+export function Editor({ ref, initialText, scope, failed, onChange, onSelect }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const [doc] = useState(initialText);
   const changed = useEffectEvent(onChange);
   const selected = useEffectEvent(onSelect);
-  const run = useEffectEvent(onRun);
+  const currentScope = useEffectEvent(() => scope);
 
   useEffect(() => {
     const editor = new EditorView({
       parent: host.current!,
       doc,
-      selection: { anchor: doc.length },
       extensions: [
         EditorView.cspNonce.of(styleNonce()),
-        EditorView.contentAttributes.of({ "aria-label": "SQL" }),
-        keymap.of([
-          { key: "Mod-Enter", run: () => (run(), true) },
-          ...closeBracketsKeymap,
-          ...defaultKeymap,
-          ...historyKeymap,
-        ]),
+        EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
+        keymap.of([...closeBracketsKeymap, ...KEYS, ...historyKeymap]),
         EditorView.lineWrapping,
         lineNumbers(),
         highlightActiveLineGutter(),
         history(),
         bracketMatching(),
         closeBrackets(),
-        // Only on Ctrl+Space: a list that opens by itself swallows the Enter that ends a line.
-        autocompletion({ activateOnTyping: false }),
-        // Doris and Spark quote names with backticks, as MySQL does.
-        sql({ dialect: MySQL, upperCaseKeywords: true }),
+        completion(() => currentScope()),
+        DIALECT.language,
         syntaxHighlighting(COLOURS),
         placeholder("SELECT, INSERT, UPDATE, DELETE, CREATE TABLE…"),
         EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
           if (docChanged) changed(state.doc.toString());
-          if (docChanged || selectionSet) selected(!state.selection.main.empty);
+          if (docChanged || selectionSet) selected(state.selection.main);
         }),
       ],
     });
+    // Not `doc.length`: the editor counts a Windows line ending as one character.
+    editor.dispatch({ selection: { anchor: editor.state.doc.length } });
     view.current = editor;
     editor.focus();
     return () => editor.destroy();
@@ -81,19 +93,16 @@ export function Editor({ ref, initialText, failure, onChange, onSelect, onRun }:
 
   useEffect(() => {
     const editor = view.current!;
-    const range = failure?.position && rangeAt(editor.state.doc.toString(), failure.position);
+    const position = failed?.text === editor.state.doc.toString() ? failed.failure.position : null;
+    const range = position && rangeAt(failed!.text, position);
     editor.dispatch(
-      setDiagnostics(editor.state, range ? [{ ...range, severity: "error", message: failure.message }] : []),
+      setDiagnostics(editor.state, range ? [{ ...range, severity: "error", message: failed!.failure.message }] : []),
     );
     if (range) editor.dispatch({ effects: EditorView.scrollIntoView(range.from) });
-  }, [failure]);
+  }, [failed]);
 
   useImperativeHandle(ref, () => ({
-    scriptToRun: () => {
-      const { doc, selection } = view.current!.state;
-      const { empty, from, to } = selection.main;
-      return empty ? doc.toString() : selectionInPlace(doc.toString(), from, to);
-    },
+    read: () => ({ text: view.current!.state.doc.toString(), selection: view.current!.state.selection.main }),
     focus: () => view.current?.focus(),
   }));
 

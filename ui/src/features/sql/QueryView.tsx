@@ -1,50 +1,111 @@
 // A query tab: the editor above its results.
-import { Play, Square } from "lucide-react";
-import { useRef, useState, type ReactNode } from "react";
-import { Button } from "../../kit/Button";
+import { History, Play, Save, Square } from "lucide-react";
+import { useContext, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { Button, IconButton } from "../../kit/Button";
+import { IsInFront, useCommands } from "../../kit/commands";
+import { Radios } from "../../kit/fields";
 import { shortcut } from "../../kit/format";
 import { Split } from "../../kit/Split";
+import { SPARK_URI } from "../connections/kinds";
+import { useConnection } from "../connections/useConnection";
 import { updateTab, type QueryTab } from "../workspace/tabs";
-import { Editor, type EditorHandle } from "./Editor";
+import { Editor, type EditorHandle, type Selection } from "./Editor";
+import { selectionInPlace } from "./positions";
+import { showQueryHistory } from "./QueryHistory";
 import { Results } from "./Results";
+import { saveQuery, saveQueryAs } from "./savedQueries";
 import { ScopePicker } from "./ScopePicker";
 import "./sql.css";
+import { statementAt } from "./tokens";
+import { Touched } from "./Touched";
 import { useScript } from "./useScript";
 
-export function QueryView({ tab }: { tab: QueryTab }): ReactNode {
-  const editor = useRef<EditorHandle>(null);
-  const [hasSelection, setHasSelection] = useState(false);
-  const script = useScript(tab);
+function scriptIn(text: string, { from, to }: Selection): string {
+  return from === to ? text : selectionInPlace(text, from, to);
+}
 
-  function run(): void {
-    editor.current?.focus();
-    void script.run(editor.current?.scriptToRun() ?? "");
+export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
+  const editor = useRef<EditorHandle>(null);
+  const [selection, setSelection] = useState<Selection>({ from: 0, to: 0 });
+  const [textAtRun, setTextAtRun] = useState("");
+  const hasSpark = SPARK_URI in (useConnection(tab.scope.catalog)?.options ?? {});
+  const engine = (hasSpark && tab.engine) || "local";
+  const script = useScript(tab, engine);
+  const { failure, job } = script;
+  const failed = useMemo(() => failure && { failure, text: textAtRun }, [failure, textAtRun]);
+  const isInFront = useContext(IsInFront);
+  useEffect(() => {
+    // The arrow keys in the tab bar must be able to pass over a query.
+    if (isInFront && !document.activeElement?.closest(".tab-bar [data-focus-visible]")) editor.current?.focus();
+  }, [isInFront]);
+
+  function run(pick: (text: string, selection: Selection) => string): void {
+    const { text, selection } = editor.current!.read();
+    editor.current!.focus();
+    setTextAtRun(text);
+    void script.run(pick(text, selection));
   }
+
+  function statementIn(text: string, { from }: Selection): string {
+    const statement = statementAt(text, from);
+    return statement ? scriptIn(text, statement) : "";
+  }
+
+  const isDisabled = job !== undefined || tab.text.trim() === "";
+  useCommands([
+    { label: "Run", icon: Play, keys: "Mod+Enter", isDisabled, run: () => run(scriptIn) },
+    { label: "Run statement at cursor", icon: Play, keys: "Mod+Shift+Enter", isDisabled, run: () => run(statementIn) },
+    { label: "Cancel query", icon: Square, keys: "Mod+.", isDisabled: !job, run: () => job?.cancel() },
+    { label: "Save query", icon: Save, keys: "Mod+S", run: () => saveQuery(tab) },
+    { label: "Save query as…", icon: Save, keys: "Mod+Shift+S", run: () => saveQueryAs(tab) },
+  ]);
 
   return (
     <>
       <header className="toolbar ruled query-bar">
-        {script.job ? (
-          <Button icon={Square} onPress={script.job.cancel}>
+        {job ? (
+          <Button icon={Square} onPress={job.cancel}>
             Cancel
           </Button>
         ) : (
-          <Button look="primary" icon={Play} isDisabled={tab.text.trim() === ""} onPress={run}>
-            {hasSelection ? "Run selection" : "Run"} <kbd aria-hidden>{shortcut("↵")}</kbd>
+          <Button look="primary" icon={Play} isDisabled={isDisabled} onPress={() => run(scriptIn)}>
+            {selection.from < selection.to ? "Run selection" : "Run"} <kbd aria-hidden>{shortcut("↵")}</kbd>
           </Button>
         )}
         <ScopePicker scope={tab.scope} onChange={(scope) => updateTab(tab, { scope })} />
+        <IconButton icon={Save} label="Save query" keys={shortcut("S")} onPress={() => saveQuery(tab)} />
+        <IconButton icon={History} label="Query history" keys={shortcut("Shift+H")} onPress={showQueryHistory} />
       </header>
-      <Split label="Resize the editor" orientation="vertical" firstSize="38%" leastSize="80px">
-        <Editor
-          ref={editor}
-          initialText={tab.text}
-          failure={script.failure}
-          onChange={(text) => updateTab(tab, { text })}
-          onSelect={setHasSelection}
-          onRun={run}
-        />
-        <Results script={script} />
+      <Split name="editor" label="Resize the editor" orientation="vertical" firstSize="38%" leastSize="100px">
+        <>
+          <Editor
+            ref={editor}
+            initialText={tab.text}
+            scope={tab.scope}
+            failed={failed}
+            onChange={(text) => updateTab(tab, { text })}
+            onSelect={setSelection}
+          />
+          <div className="query-foot">
+            <Touched script={scriptIn(tab.text, selection)} scope={tab.scope} />
+            {hasSpark && (
+              <div className="row run-on">
+                <span aria-hidden>Run on</span>
+                <Radios
+                  look="segments"
+                  label="Run on"
+                  choices={[
+                    { id: "local", label: "This computer" },
+                    { id: "spark", label: "Spark" },
+                  ]}
+                  value={engine}
+                  onChange={(engine) => updateTab(tab, { engine })}
+                />
+              </div>
+            )}
+          </div>
+        </>
+        <Results script={script} engine={engine} />
       </Split>
     </>
   );

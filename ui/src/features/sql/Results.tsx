@@ -1,16 +1,34 @@
 // What a script gave: each statement's rows or message, and the error that stopped it.
 import { SquareTerminal } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { Tab, TabList, TabPanel, Tabs, type Key } from "react-aria-components";
+import type { RowSet, SqlEngine } from "../../backend/model";
+import { Radios } from "../../kit/fields";
 import { formatDuration, plural, shortcut } from "../../kit/format";
-import { Grid } from "../../kit/grid/Grid";
-import { rowSetSource } from "../../kit/grid/source";
-import { Empty, FailureNote, Loading, Note, Notes } from "../../kit/states";
-import { ExportButton } from "../export/ExportButton";
+import { Empty, FailureNote, Note, Notes, Spinner } from "../../kit/states";
+import { DataGrid } from "../grid/DataGrid";
 import { describeWrite } from "../review/ReviewPanel";
+import { QuickChart } from "./QuickChart";
+import { statementsOf } from "./tokens";
 import type { Script, Step } from "./useScript";
 
-export function Results({ script: { steps, skipped, failure, job } }: { script: Script }): ReactNode {
+const BEFORE_RUNNING = {
+  local: "A write shows you the rows that it would change before anything is committed.",
+  spark: "Spark commits a write at once, with no preview, so it writes only to a branch. Review the branch afterwards.",
+};
+
+type View = "rows" | "chart";
+
+interface Showing {
+  view: View;
+  setView: (view: View) => void;
+}
+
+export function Results({ script, engine }: { script: Script; engine: SqlEngine }): ReactNode {
+  const { steps, skipped, failure, job } = script;
+  // Held here, so that running the query again draws its chart again.
+  const [view, setView] = useState<View>("rows");
+  const showing = { view, setView };
   const position = failure?.position;
   const facts = [
     position && `At line ${position.line}, column ${position.column}.`,
@@ -24,37 +42,57 @@ export function Results({ script: { steps, skipped, failure, job } }: { script: 
           {facts.length > 0 && <p className="muted">{facts.join(" ")}</p>}
         </div>
       )}
-      {steps.length > 1 && <StepTabs key={steps.length} steps={steps} />}
-      {steps.length === 1 && <StepResult step={steps[0]!} />}
-      {steps.length === 0 && job && <Loading label="Running…" />}
-      {steps.length === 0 && !job && !failure && (
+      {job && <Running key={job.id} step={job.progress?.step} />}
+      {!job && steps.length > 1 && <StepTabs steps={steps} showing={showing} />}
+      {!job && steps.length === 1 && <StepResult step={steps[0]!} showing={showing} />}
+      {!job && steps.length === 0 && !failure && (
         <Empty icon={SquareTerminal} title={`Press ${shortcut("Enter")} to run`}>
-          A write shows you the rows that it would change before anything is committed.
+          {BEFORE_RUNNING[engine]}
         </Empty>
       )}
     </section>
   );
 }
 
-function StepTabs({ steps }: { steps: Step[] }): ReactNode {
-  const [shown, setShown] = useState<Key>(steps.length - 1);
+function Running({ step = "Running" }: { step?: string }): ReactNode {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const started = performance.now();
+    const timer = setInterval(() => setSeconds(Math.round((performance.now() - started) / 1000)), 1000);
+    return () => clearInterval(timer);
+  }, []);
   return (
-    <Tabs className="pane" selectedKey={shown} onSelectionChange={setShown}>
+    <div className="placeholder delayed muted">
+      <Spinner />
+      <span role="status">{step}…</span>
+      <span role="timer">{seconds} s</span>
+    </div>
+  );
+}
+
+function StepTabs({ steps, showing }: { steps: Step[]; showing: Showing }): ReactNode {
+  const [chosen, setChosen] = useState<Key>();
+  const shown = Math.min(Number(chosen ?? Infinity), steps.length - 1);
+  return (
+    <Tabs className="pane" selectedKey={shown} onSelectionChange={setChosen}>
       <TabList className="view-tabs" aria-label="Statements">
         {steps.map(({ statement }, index) => (
           <Tab key={index} id={index}>
-            {index + 1}. {/^\s*([a-z]+)/im.exec(statement.text)?.[1]?.toUpperCase()}
+            {index + 1}.{" "}
+            {statementsOf(statement.text)[0]!
+              .tokens.find(({ kind }) => kind === "word")
+              ?.text.toUpperCase()}
           </Tab>
         ))}
       </TabList>
       <TabPanel id={shown} className="pane">
-        <StepResult key={shown} step={steps[Number(shown)]!} />
+        <StepResult key={shown} step={steps[shown]!} showing={showing} />
       </TabPanel>
     </Tabs>
   );
 }
 
-function StepResult({ step: { result, millis } }: { step: Step }): ReactNode {
+function StepResult({ step: { result, millis }, showing }: { step: Step; showing: Showing }): ReactNode {
   const took = formatDuration(millis);
   if (result.kind === "rows" || result.kind === "conflicts") {
     return (
@@ -66,13 +104,7 @@ function StepResult({ step: { result, millis } }: { step: Step }): ReactNode {
             </Note>
           </div>
         )}
-        <Grid
-          label="Query result"
-          action={<ExportButton rows={result.rows} name="result" />}
-          source={rowSetSource(result.rows)}
-          summary={`${plural(result.rows.rowCount, "row")} in ${took}`}
-          empty={<p className="placeholder muted">The query found no rows.</p>}
-        />
+        <RowsOrChart key={result.rows.id} rows={result.rows} took={took} showing={showing} />
       </>
     );
   }
@@ -87,5 +119,38 @@ function StepResult({ step: { result, millis } }: { step: Step }): ReactNode {
       )}
       {result.kind === "written" && <Notes notes={result.write.notes} />}
     </div>
+  );
+}
+
+function RowsOrChart({ rows, took, showing }: { rows: RowSet; took: string; showing: Showing }): ReactNode {
+  const view = rows.rowCount === 0 ? "rows" : showing.view;
+  return (
+    <>
+      <div className="result-bar">
+        <Radios
+          look="segments"
+          label="Show the result as"
+          choices={[
+            { id: "rows", label: "Rows" },
+            { id: "chart", label: "Chart", isDisabled: rows.rowCount === 0 },
+          ]}
+          value={view}
+          onChange={showing.setView}
+        />
+        <span className="muted" role="status">
+          {plural(rows.rowCount, "row")} in {took}
+        </span>
+      </div>
+      {view === "chart" ? (
+        <QuickChart rows={rows} />
+      ) : (
+        <DataGrid
+          label="Query result"
+          name="result"
+          rows={rows}
+          empty={<p className="placeholder muted">The query found no rows.</p>}
+        />
+      )}
+    </>
   );
 }

@@ -1,19 +1,30 @@
 // Says, and changes, what the plain names in a query mean: which catalog, database and branch.
 import { useQuery } from "@tanstack/react-query";
+import { Table2, X } from "lucide-react";
 import type { ReactNode } from "react";
-import type { SqlScope, Version } from "../../backend/model";
+import type { DatabaseId, SqlScope, TableId, Version } from "../../backend/model";
 import { read } from "../../backend/queries";
 import { headOf, MAIN, tableName } from "../../backend/versions";
+import { Button, IconButton } from "../../kit/Button";
+import { showDialog } from "../../kit/Dialog";
 import { choicesOf, Select } from "../../kit/fields";
+import { Finder } from "../../kit/Finder";
 import { BranchBadge } from "../../kit/VersionBadge";
 import { createBranch } from "../refs/actions";
 import { VersionPicker } from "../refs/VersionPicker";
+import { versionInView } from "../workspace/tabs";
 
 export function ScopePicker({ scope, onChange }: { scope: SqlScope; onChange: (scope: SqlScope) => void }): ReactNode {
   const { catalog, database, checkout } = scope;
   const catalogs = useQuery(read("list_catalogs", null)).data?.map(({ name }) => name) ?? [];
-  const databases = useQuery(read("list_databases", { catalog })).data ?? [];
+  const databases = useQuery(read("list_databases", { catalog })).data ?? (database === null ? [] : [database]);
   const switchTo = ({ branch }: Version): void => onChange({ ...scope, checkout: checkout && { ...checkout, branch } });
+
+  function pickTable(place: DatabaseId): void {
+    const checkOut = (table: TableId): void =>
+      onChange({ ...scope, checkout: { table, branch: versionInView(table).branch } });
+    void showDialog((close) => <TableFinder place={place} onPick={checkOut} close={close} />);
+  }
 
   return (
     <>
@@ -29,17 +40,21 @@ export function ScopePicker({ scope, onChange }: { scope: SqlScope; onChange: (s
               onChange={switchTo}
               onNewBranch={() => createBranch(checkout.table, headOf(checkout.branch), switchTo)}
             />
-            {checkout.branch !== MAIN && (
-              <span className="muted truncate">A write to any other table must name its branch.</span>
-            )}
+            <IconButton
+              icon={X}
+              label="Use main for every table"
+              onPress={() => onChange({ ...scope, checkout: null })}
+            />
           </>
         ) : (
           <>
             <span className="muted">Tables are on</span>
             <BranchBadge branch={MAIN} />
-            <span className="muted truncate">
-              unless named as <code>table@branch(name)</code>
-            </span>
+            {database !== null && (
+              <Button look="quiet" onPress={() => pickTable({ catalog, database })}>
+                Work on a branch…
+              </Button>
+            )}
           </>
         )}
       </div>
@@ -63,5 +78,21 @@ export function ScopePicker({ scope, onChange }: { scope: SqlScope; onChange: (s
         onChange={(name) => onChange({ ...scope, database: name })}
       />
     </>
+  );
+}
+
+function TableFinder(props: { place: DatabaseId; onPick: (table: TableId) => void; close: () => void }): ReactNode {
+  const { place, onPick, close } = props;
+  const tables = useQuery(read("list_tables", place));
+  return (
+    <Finder
+      title="Work on a branch"
+      placeholder="Of which table?"
+      empty={tables.error?.message ?? (tables.isPending ? "Loading…" : `No table of ${place.database} matches.`)}
+      items={(tables.data ?? [])
+        .filter(({ isPaimon }) => isPaimon)
+        .map(({ name }) => ({ label: name, icon: Table2, run: () => onPick({ ...place, table: name }) }))}
+      close={close}
+    />
   );
 }

@@ -1,11 +1,17 @@
 // Runs a script a statement at a time. Each write waits for its review; an error or a discard stops the rest.
 import { useEffect, useRef, useState } from "react";
 import { call, Failure, releaseRows } from "../../backend/call";
-import type { SqlStatement } from "../../backend/model";
+import type { Outcome, SqlEngine, SqlScope, SqlStatement } from "../../backend/model";
 import { useTask, type Job } from "../../backend/tasks";
+import { plural } from "../../kit/format";
+import { confirmDrop } from "../catalog/manage";
 import { settle, type Settled } from "../review/ReviewPanel";
 import { stage } from "../review/stage";
-import { updateTab, type QueryTab } from "../workspace/tabs";
+import { followDrop } from "../workspace/following";
+import { titleOf, updateTab, type QueryTab } from "../workspace/tabs";
+import { droppedBy } from "./mentions";
+import { recordRun } from "./runs";
+import { statementsOf } from "./tokens";
 
 export interface Step {
   statement: SqlStatement;
@@ -22,56 +28,103 @@ export interface Script {
   run: (text: string) => Promise<void>;
 }
 
-export function useScript(tab: QueryTab): Script {
+export function useScript(tab: QueryTab, engine: SqlEngine): Script {
   const task = useTask();
   const [steps, setSteps] = useState<Step[]>([]);
   const [skipped, setSkipped] = useState(0);
   const held = useRef<Step[]>([]);
   const isRunning = useRef(false);
-  useEffect(() => () => release(held.current), []);
+  const isClosed = useRef(false);
+  const title = `Running ${titleOf(tab)}`;
+  useEffect(() => {
+    isClosed.current = false;
+    return () => {
+      isClosed.current = true;
+      release(held.current);
+    };
+  }, []);
 
-  function show(next: Step[]): void {
-    held.current = next;
-    setSteps(next);
+  function add(step: Step): void {
+    if (isClosed.current) return release([step]);
+    held.current = [...held.current, step];
+    setSteps(held.current);
   }
 
-  async function runAll(script: string): Promise<void> {
-    const title = `Running Query ${tab.number}`;
-    const statements = (await task.run(title, (options) => call("split_sql", { script }, options))) ?? [];
-    let { scope } = tab;
-    for (const [index, statement] of statements.entries()) {
-      const started = performance.now();
-      const reply = await task.run(title, (options) =>
-        stage((write) => call("run_sql", { statement, scope, write }, options)).catch((thrown) => {
-          throw locate(Failure.from(thrown), statement, statements.length);
-        }),
-      );
-      const millis = performance.now() - started;
-      const result = reply && (await settle(reply.outcome));
-      if (result) show([...held.current, { statement, millis, result }]);
-      if (!reply || result?.kind === "discarded" || result?.kind === "conflicts")
-        return setSkipped(statements.length - index - 1);
-      if (JSON.stringify(reply.scope) !== JSON.stringify(scope)) updateTab(tab, { scope: reply.scope });
-      scope = reply.scope;
+  /** Resolves to the scope for the next statement, or to null if the script stops here. */
+  async function runOne(statement: SqlStatement, scope: SqlScope, isAlone: boolean): Promise<SqlScope | null> {
+    const dropped = droppedBy(statementsOf(statement.text)[0]!.tokens, scope);
+    if (dropped && !(await confirmDrop(dropped))) {
+      add({ statement, millis: 0, result: { kind: "discarded" } });
+      return null;
     }
+    const started = performance.now();
+    // A cancel can come too late for its statement, but must still stop those after it.
+    let signal: AbortSignal | undefined;
+    const reply = await task.run(title, (options) => {
+      signal = options.signal;
+      return stage((write) => call("run_sql", { statement, scope, write, engine }, options)).catch((thrown) => {
+        throw locate(Failure.from(thrown), statement, isAlone);
+      });
+    });
+    if (!reply) return null;
+    const millis = performance.now() - started;
+    const result = await settle(reply.outcome);
+    add({ statement, millis, result });
+    if (dropped) followDrop(dropped);
+
+    const checkout = newBranchOf(reply.outcome, result);
+    const next = checkout ? { ...reply.scope, checkout } : reply.scope;
+    if (JSON.stringify(next) !== JSON.stringify(scope)) updateTab(tab, { scope: next });
+    // After a commit to a new branch, the rest was written for another branch than the one it would now touch.
+    const stops = result.kind === "discarded" || result.kind === "conflicts" || checkout || signal?.aborted;
+    return stops || isClosed.current ? null : next;
+  }
+
+  /** Resolves to whether it ran to its end. */
+  async function runAll(script: string): Promise<boolean> {
+    const statements = await task.run(title, (options) => call("split_sql", { script }, options));
+    let scope: SqlScope | null = tab.scope;
+    for (const [index, statement] of (statements ?? []).entries()) {
+      scope = await runOne(statement, scope, statements!.length === 1);
+      if (scope) continue;
+      setSkipped(statements!.length - index - 1);
+      return held.current.length === statements!.length;
+    }
+    return statements !== undefined;
   }
 
   async function run(script: string): Promise<void> {
     if (isRunning.current || script.trim() === "") return;
     isRunning.current = true;
     release(held.current);
-    show([]);
+    held.current = [];
+    setSteps([]);
     setSkipped(0);
-    await runAll(script);
-    isRunning.current = false;
+    const startedMillis = Date.now();
+    const isWhole = await runAll(script).finally(() => (isRunning.current = false));
+    const millis = isWhole ? held.current.reduce((sum, step) => sum + step.millis, 0) : null;
+    const outcome = isWhole ? describe(held.current.at(-1)?.result) : "did not finish";
+    recordRun({ text: script.trim(), scope: tab.scope, engine, startedMillis, millis, outcome });
   }
 
   return { steps, skipped, failure: task.failure, job: task.job, run };
 }
 
+/** Where the review sent a write that was staged for another branch. */
+function newBranchOf(staged: Outcome, result: Settled): SqlScope["checkout"] {
+  if (staged.kind !== "staged" || result.kind !== "written") return null;
+  const { table, branch } = result.write;
+  return branch === staged.review.branch ? null : { table, branch };
+}
+
+function describe(result: Settled | undefined): string {
+  if (result?.kind === "rows") return plural(result.rows.rowCount, "row");
+  return result?.kind === "written" ? result.write.summary : (result?.kind ?? "done");
+}
+
 /** Among several statements, an error with no place of its own points at the one that failed. */
-function locate(failure: Failure, statement: SqlStatement, statementCount: number): Failure {
-  if (failure.position || failure.kind === "cancelled" || statementCount === 1) return failure;
+function locate(failure: Failure, statement: SqlStatement, isAlone: boolean): Failure {
+  if (failure.position || failure.kind === "cancelled" || isAlone) return failure;
   return new Failure({ kind: failure.kind, message: failure.message, hint: failure.hint, position: statement.start });
 }
 
