@@ -1,9 +1,10 @@
 // What the window shows before any tab is open.
-import { FileUp, FolderOpen, SquareTerminal } from "lucide-react";
+import { FileUp, FolderOpen, Plug, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "react-aria-components";
 import logo from "../../../icons/icon.svg";
 import { openFolder, useCurrentPlace } from "../features/catalog/catalogs";
+import { newConnection } from "../features/connections/actions";
 import { pickAndImport } from "../features/import/startImport";
 import { startQuery } from "../features/sql/startQuery";
 import { shortcut } from "../kit/format";
@@ -32,6 +33,12 @@ export function Welcome(): ReactNode {
       key: "O",
       run: openFolder,
     },
+    {
+      Icon: Plug,
+      title: "Connect to a catalog",
+      detail: "S3, HDFS, a REST catalog, Hive Metastore and more",
+      run: newConnection,
+    },
   ];
   return (
     <div className="placeholder welcome">
@@ -49,7 +56,7 @@ export function Welcome(): ReactNode {
               <strong>{title}</strong>
               <span className="muted">{detail}</span>
             </span>
-            <kbd>{shortcut(key)}</kbd>
+            {key && <kbd>{shortcut(key)}</kbd>}
           </Button>
         ))}
       </div>

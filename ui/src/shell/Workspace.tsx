@@ -1,19 +1,21 @@
-// The tabs of open tables and queries. Each stays mounted, so it keeps its place and its running work.
-import { Plus, SquareTerminal, Table2, X } from "lucide-react";
-import type { ReactNode } from "react";
+// The tabs of open tables and queries. Once shown, each stays mounted, so it keeps its place and its running work.
+import { Plus } from "lucide-react";
+import { lazy, memo, Suspense, useState, type ReactNode } from "react";
 import * as Aria from "react-aria-components";
-import { headOf, MAIN } from "../backend/versions";
 import { useCurrentPlace } from "../features/catalog/catalogs";
-import { QueryView } from "../features/sql/QueryView";
 import { startQuery } from "../features/sql/startQuery";
 import { TableView } from "../features/table/TableView";
-import { activateTab, closeTabs, useWorkspace, type Tab } from "../features/workspace/tabs";
+import "../features/workspace/session";
+import { activateTab, useWorkspace, type Tab } from "../features/workspace/tabs";
 import { IconButton } from "../kit/Button";
 import { IsInFront } from "../kit/commands";
 import { shortcut } from "../kit/format";
-import { Contained } from "../kit/states";
-import { VersionBadge } from "../kit/VersionBadge";
+import { Contained, Loading } from "../kit/states";
+import { TabHandle } from "./TabHandle";
 import { Welcome } from "./Welcome";
+
+// The editor is a third of the page's code.
+const QueryView = lazy(() => import("../features/sql/QueryView"));
 
 export function Workspace(): ReactNode {
   const { tabs, activeId } = useWorkspace();
@@ -41,13 +43,14 @@ export function Workspace(): ReactNode {
             />
           </div>
           <div className="tab-panels">
-            {tabs.map((tab) => (
-              <Aria.TabPanel key={tab.id} id={tab.id} className="pane" shouldForceMount>
-                <IsInFront value={tab.id === activeId}>
-                  <Contained>{tab.kind === "table" ? <TableView tab={tab} /> : <QueryView tab={tab} />}</Contained>
-                </IsInFront>
-              </Aria.TabPanel>
-            ))}
+            {/* In a fixed order, since a panel that moves in the document loses its scroll position. */}
+            {tabs
+              .toSorted((a, b) => a.id - b.id)
+              .map((tab) => (
+                <Aria.TabPanel key={tab.id} id={tab.id} className="pane" shouldForceMount>
+                  <TabContent tab={tab} isInFront={tab.id === activeId} />
+                </Aria.TabPanel>
+              ))}
           </div>
         </Aria.Tabs>
       )}
@@ -55,29 +58,18 @@ export function Workspace(): ReactNode {
   );
 }
 
-function TabHandle({ id, tab }: { id: number; tab: Tab }): ReactNode {
-  const isTable = tab.kind === "table";
-  const title = isTable ? tab.table.table : `Query ${tab.number}`;
-  const version = isTable ? tab.version : headOf(tab.scope.checkout?.branch ?? MAIN);
-  const close = (): void => closeTabs((each) => each.id === id);
+/** A tab that a restart brought back reads nothing until it is first shown. */
+const TabContent = memo(function TabContent({ tab, isInFront }: { tab: Tab; isInFront: boolean }): ReactNode {
+  const [wasShown, setShown] = useState(isInFront);
+  if (isInFront && !wasShown) setShown(true);
+  if (!wasShown) return null;
   return (
-    <Aria.Tab id={id} className="tab-handle" onAuxClick={(event) => event.button === 1 && close()}>
-      {isTable ? <Table2 /> : <SquareTerminal />}
-      <span className="truncate">{title}</span>
-      {(version.kind !== "branch" || version.branch !== MAIN) && <VersionBadge version={version} />}
-      {/* A tab cannot hold a button, so the keyboard closes it with the shortcut. */}
-      <span
-        className="closer"
-        aria-hidden
-        title={`Close (${shortcut("W")})`}
-        onPointerDown={(event) => event.stopPropagation()}
-        onClick={(event) => {
-          event.stopPropagation();
-          close();
-        }}
-      >
-        <X />
-      </span>
-    </Aria.Tab>
+    <IsInFront value={isInFront}>
+      <Contained>
+        <Suspense fallback={<Loading label="Opening…" />}>
+          {tab.kind === "table" ? <TableView tab={tab} /> : <QueryView tab={tab} />}
+        </Suspense>
+      </Contained>
+    </IsInFront>
   );
-}
+});
