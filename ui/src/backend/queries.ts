@@ -35,9 +35,9 @@ export function useHistory(table: TableId, depth = HISTORY_STEP): UseQueryResult
   return useQuery({ ...read("read_history", { table, depth }), placeholderData: (previous) => previous });
 }
 
-/** `snapshotId` is the version's newest commit as last seen; the rows are opened anew when it moves. */
-export function useRows(table: TableId, version: Version, snapshotId: number | null): UseQueryResult<{ rows: RowSet }> {
-  return useHeldRows(["read", { table, version }, "open_rows", snapshotId], async (signal) => ({
+/** The rows are opened anew whenever the table is refreshed. */
+export function useRows(table: TableId, version: Version): UseQueryResult<{ rows: RowSet }> {
+  return useHeldRows(["read", { table, version }, "open_rows"], async (signal) => ({
     rows: await call("open_rows", { table, version }, { signal }),
   }));
 }

@@ -7,6 +7,7 @@ import { read, refresh, useHistory, useRows } from "../../backend/queries";
 import { headOf, MAIN, tableName } from "../../backend/versions";
 import { ask } from "../../kit/ask";
 import { plural } from "../../kit/format";
+import { pendingEditCount } from "../edit/drafts";
 import { announce } from "../workspace/announcements";
 import { followDrop, followRename } from "../workspace/following";
 import { showNew } from "./catalogs";
@@ -76,7 +77,7 @@ export function drop(target: Target): void {
 }
 
 function TableExtent({ table }: { table: TableId }): ReactNode {
-  const rows = useRows(table, headOf(MAIN), null).data?.rows.rowCount;
+  const rows = useRows(table, headOf(MAIN)).data?.rows.rowCount;
   const history = useHistory(table).data;
   if (rows === undefined || !history) return "the table with all of its rows, branches, tags and history";
   const others = history.branches.length - 1;
@@ -84,6 +85,7 @@ function TableExtent({ table }: { table: TableId }): ReactNode {
     `${plural(rows, "row")} on main`,
     others > 0 && `${others} other ${others === 1 ? "branch" : "branches"}`,
     history.tags.length > 0 && plural(history.tags.length, "tag"),
+    pendingEditCount(table) > 0 && plural(pendingEditCount(table), "unsaved edit"),
   ];
   return `${parts.filter(Boolean).join(", ")} and the table’s whole history`;
 }

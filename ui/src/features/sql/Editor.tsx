@@ -4,6 +4,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { SQLDialect } from "@codemirror/lang-sql";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, useState, type ReactNode, type Ref } from "react";
@@ -67,11 +68,13 @@ export function Editor({ ref, initialText, scope, failed, onChange, onSelect }: 
       extensions: [
         EditorView.cspNonce.of(styleNonce()),
         EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
-        keymap.of([...closeBracketsKeymap, ...KEYS, ...historyKeymap]),
+        keymap.of([...closeBracketsKeymap, ...KEYS, ...historyKeymap, ...searchKeymap]),
         EditorView.lineWrapping,
         lineNumbers(),
         highlightActiveLineGutter(),
         history(),
+        search({ top: true }),
+        highlightSelectionMatches(),
         bracketMatching(),
         closeBrackets(),
         completion(() => currentScope()),

@@ -21,7 +21,7 @@ export function DataPage({ tab }: { tab: TableTab }): ReactNode {
 
 function Rows({ tab: { id, table, version }, info }: { tab: TableTab; info: TableInfo }): ReactNode {
   // One query for every commit, so that the grid keeps its place and its open cell while newer rows are read.
-  const query = useRows(table, version, null);
+  const query = useRows(table, version);
   const { refetch } = query;
   const seen = useRef(info);
   useEffect(() => {
