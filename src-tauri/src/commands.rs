@@ -1,4 +1,4 @@
-//! The two things that the page can ask for: run a command, and cancel one that is running.
+//! How the page runs a command, and cancels one that is running.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -9,15 +9,19 @@ use serde_json::Value;
 use tauri::State;
 use tauri::ipc::Channel;
 
+use crate::paths::Granted;
+
 #[tauri::command]
 pub async fn call(
     app: State<'_, App>,
     jobs: State<'_, Jobs>,
+    granted: State<'_, Granted>,
     command: String,
     request: Value,
     job: u32,
     progress: Channel<Progress>,
 ) -> Result<Value> {
+    granted.check(&app, &command, &request)?;
     let running = Job::reporting_to(move |step| {
         if let Err(error) = progress.send(step) {
             tracing::debug!(%error, "the page no longer listens for progress");

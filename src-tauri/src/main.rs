@@ -3,6 +3,8 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod commands;
+mod page;
+mod paths;
 mod window;
 
 use std::error::Error;

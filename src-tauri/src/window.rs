@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anabranch_app::App;
-use tauri::{Manager, Url, WebviewUrl, WebviewWindowBuilder};
+use tauri::{DragDropEvent, Manager, Url, WebviewUrl, WebviewWindowBuilder, WindowEvent};
 
 use crate::commands::{self, Jobs};
+use crate::paths::{self, Access, Granted};
 
 /// Returns the exit code once the window is closed.
 pub fn show(app: App, home: PathBuf) -> tauri::Result<i32> {
@@ -16,7 +17,13 @@ pub fn show(app: App, home: PathBuf) -> tauri::Result<i32> {
         .plugin(tauri_plugin_window_state::Builder::new().with_filename(state_file).build())
         .manage(app)
         .manage(Jobs::default())
-        .invoke_handler(tauri::generate_handler![commands::call, commands::cancel])
+        .manage(Granted::default())
+        .on_window_event(|window, event| {
+            if let WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) = event {
+                window.state::<Granted>().add(paths.clone(), Access::Read);
+            }
+        })
+        .invoke_handler(tauri::generate_handler![commands::call, commands::cancel, paths::pick_paths])
         .setup(move |shell| {
             WebviewWindowBuilder::new(shell, "main", WebviewUrl::default())
                 .title("Anabranch")
@@ -30,7 +37,7 @@ pub fn show(app: App, home: PathBuf) -> tauri::Result<i32> {
             tracing::info!("opened the window");
             Ok(())
         })
-        .build(tauri::generate_context!())?;
+        .build(crate::page::context())?;
 
     let handle = shell.handle().clone();
     let code = shell.run_return(|_, _| ());

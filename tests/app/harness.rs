@@ -29,8 +29,8 @@ impl Lake {
     pub async fn with_memory(limit: usize) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let lake = Self { app: App::new(Home::at(folder.path().join("home")), limit), job: Job::default(), folder };
-        lake.app.attach("paimon", lake.warehouse().to_str().unwrap()).await.unwrap();
-        lake.app.attach("other", lake.path("other").to_str().unwrap()).await.unwrap();
+        lake.app.attach(local("paimon", &lake.warehouse()), None).unwrap();
+        lake.app.attach(local("other", &lake.path("other")), None).unwrap();
         lake.sql("CREATE DATABASE db").await;
         lake
     }
@@ -53,8 +53,13 @@ impl Lake {
     pub async fn attempt_in(&self, scope: &mut SqlScope, script: &str, write: WriteOptions) -> Result<Outcome> {
         let mut outcome = None;
         for statement in self.app.split_sql(SplitSql { script: script.to_owned() }, &self.job).await? {
-            let result =
-                self.app.run_sql(RunSql { statement, scope: scope.clone(), write: write.clone() }, &self.job).await?;
+            let result = self
+                .app
+                .run_sql(
+                    RunSql { statement, scope: scope.clone(), write: write.clone(), engine: SqlEngine::Local },
+                    &self.job,
+                )
+                .await?;
             (*scope, outcome) = (result.scope, Some(result.outcome));
         }
         Ok(outcome.expect("a script needs a statement"))
@@ -89,7 +94,7 @@ impl Lake {
     }
 
     pub async fn commit(&self, review: &Review) -> Result<Outcome> {
-        self.app.commit_review(CommitReview { id: review.id, message: None }, &self.job).await
+        self.app.commit_review(CommitReview { id: review.id, message: None, new_branch: None }, &self.job).await
     }
 
     /// A query's rows, sorted, each as its values parted by spaces.
@@ -114,6 +119,10 @@ impl Lake {
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         files_under(&self.warehouse())
     }
+}
+
+pub fn local(name: &str, folder: &Path) -> Connection {
+    Connection { name: name.to_owned(), location: folder.to_str().unwrap().to_owned(), ..Connection::default() }
 }
 
 pub fn scope() -> SqlScope {

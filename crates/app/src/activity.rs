@@ -59,7 +59,7 @@ impl App {
         let entry = Entry {
             id: uuid::Uuid::new_v4().simple().to_string()[..12].to_owned(),
             time_millis: chrono::Utc::now().timestamp_millis(),
-            warehouse: warehouse.location().to_owned(),
+            warehouse: warehouse.identity(),
             database: place.database,
             table: place.table,
             description,
@@ -88,7 +88,7 @@ impl App {
         let entries =
             log.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Versioned<Entry>>(line).ok());
         entries.filter(|line| line.format == FORMAT).filter_map(move |Versioned { content: entry, .. }| {
-            Some((open.iter().find(|warehouse| warehouse.location() == entry.warehouse)?.name().to_owned(), entry))
+            Some((open.iter().find(|warehouse| warehouse.identity() == entry.warehouse)?.name().to_owned(), entry))
         })
     }
 

@@ -37,7 +37,8 @@ impl App {
                 .hint("Give DB.TABLE, or a SELECT in quotes.")
         };
         let dry_run = WriteOptions { mode: WriteMode::DryRun, ..WriteOptions::default() };
-        let reply = self.run_statement(&query.ok_or_else(unfit)?, &mut scope.clone(), &dry_run, job).await;
+        let reply =
+            self.run_statement(&query.ok_or_else(unfit)?, &mut scope.clone(), &dry_run, SqlEngine::Local, job).await;
         match reply.map_err(|error| Error { position: None, ..error })? {
             Reply::Rows(rows) => export(rows, None, path, exact, job).await,
             Reply::Outcome(_) => Err(unfit()),

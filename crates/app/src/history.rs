@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anabranch_model::*;
-use anabranch_query::{self as query, Answer, Operation};
+use anabranch_query::{self as query, Operation};
 
 use crate::App;
 
@@ -12,29 +12,39 @@ impl App {
         job.cancellable(self.session(job).table(&request.table).await?.history(request.depth.max(1) as usize)).await
     }
 
+    pub async fn fingerprint_table(&self, request: TableId, job: &Job) -> Result<String> {
+        job.cancellable(self.session(job).table(&request).await?.fingerprint()).await
+    }
+
+    pub async fn read_row_history(&self, request: ReadRowHistory, job: &Job) -> Result<RowSet> {
+        let session = self.session(job);
+        let branch = session.branch(&request.of.table, &request.of.branch).await?;
+        Ok(self.hold(job.cancellable(query::row_history(&session, &branch, &request.key)).await?))
+    }
+
     pub async fn create_branch(&self, request: CreateRef, job: &Job) -> Result<()> {
         let from = self.session(job).table(&request.table).await?.open(&request.from).await?;
         let through = match &request.from {
             Version::Tag { tag, .. } => Some(from.branch().tag(tag).await?),
             _ => None,
         };
-        self.operate(Operation::CreateBranch { name: request.name, from, through, replace: false }, job).await
+        self.operate(Operation::CreateBranch { name: request.name, from, through, replace: false }, job).await.map(drop)
     }
 
     pub async fn drop_branch(&self, request: BranchId, job: &Job) -> Result<()> {
         let table = self.session(job).table(&request.table).await?;
-        self.operate(Operation::DropBranches { table, names: vec![request.branch] }, job).await
+        self.operate(Operation::DropBranches { table, names: vec![request.branch] }, job).await.map(drop)
     }
 
     pub async fn create_tag(&self, request: CreateRef, job: &Job) -> Result<()> {
         let from = self.session(job).table(&request.table).await?.open(&request.from).await?;
         let (branch, snapshot) = (from.branch().clone(), from.snapshot_to_tag()?);
-        self.operate(Operation::CreateTag { branch, name: request.name, snapshot, retained: None }, job).await
+        self.operate(Operation::CreateTag { branch, name: request.name, snapshot, retained: None }, job).await.map(drop)
     }
 
     pub async fn delete_tag(&self, request: TagId, job: &Job) -> Result<()> {
         let branch = self.session(job).branch(&request.table, &request.branch).await?;
-        self.operate(Operation::DeleteTags { branch, names: vec![request.tag] }, job).await
+        self.operate(Operation::DeleteTags { branch, names: vec![request.tag] }, job).await.map(drop)
     }
 
     pub async fn promote(&self, request: Promote, job: &Job) -> Result<Outcome> {
@@ -59,9 +69,5 @@ impl App {
         let branch = self.session(job).branch(&request.table, &request.branch).await?;
         self.write(Arc::new(query::Revert { branch, snapshot_id: request.snapshot_id }), &request.write, None, job)
             .await
-    }
-
-    async fn operate(&self, operation: Operation, job: &Job) -> Result<()> {
-        self.carry_out(Answer::Operation(Box::new(operation)), &WriteOptions::default(), None, job).await.map(drop)
     }
 }

@@ -1,4 +1,4 @@
-//! The folder of local state: remembered catalogs, the activity log, the sample warehouse and logs.
+//! The folder of local state: connections, queries, the activity log, the sample warehouse and logs.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -41,29 +41,50 @@ impl Home {
     /// Nothing if the file is absent.
     pub(crate) fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let path = self.0.join(name);
-        let text = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
-            text => text.map_err(|cause| failed("read", &path, cause))?,
-        };
+        let Some(text) = read_text(&path)? else { return Ok(None) };
         match serde_json::from_str::<Versioned<T>>(&text).map_err(|cause| failed("read", &path, cause))? {
             Versioned { format: FORMAT, content } => Ok(Some(content)),
             _ => Err(failed("read", &path, "a newer release of Anabranch wrote it")),
         }
     }
 
-    /// Whole or not at all.
     pub(crate) fn write(&self, name: &str, content: impl Serialize) -> Result<()> {
-        let (path, json) =
-            (self.0.join(name), serde_json::to_vec_pretty(&Versioned { format: FORMAT, content }).or_bug()?);
-        let write = || {
-            std::fs::create_dir_all(&self.0)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-            file.write_all(&json)?;
-            file.as_file().sync_all()?;
-            Ok::<_, std::io::Error>(file.persist(&path).map(drop)?)
-        };
-        write().map_err(|cause| failed("write", &path, cause))
+        write_whole(&self.0.join(name), &serde_json::to_vec_pretty(&Versioned { format: FORMAT, content }).or_bug()?)
     }
+
+    /// Under a lock, so that another copy of the app loses no change of its own.
+    pub(crate) fn update<T, R>(&self, name: &str, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R>
+    where
+        T: Default + DeserializeOwned + Serialize,
+    {
+        let lock = std::fs::create_dir_all(&self.0).and_then(|()| std::fs::File::create(self.0.join("lock")));
+        let _lock =
+            lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|cause| failed("write to", &self.0, cause))?;
+        let mut content = self.read(name)?.unwrap_or_default();
+        let outcome = change(&mut content)?;
+        self.write(name, content).map(|()| outcome)
+    }
+}
+
+/// Nothing if the file is absent.
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
+    match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        text => text.map(Some).map_err(|cause| failed("read", path, cause)),
+    }
+}
+
+/// Whole or not at all, and private to the user.
+pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let write = || {
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(content)?;
+        file.as_file().sync_all()?;
+        Ok::<_, std::io::Error>(file.persist(path).map(drop)?)
+    };
+    write().map_err(|cause| failed("write", path, cause))
 }
 
 pub(crate) fn failed(action: &str, path: &Path, cause: impl std::fmt::Display) -> Error {

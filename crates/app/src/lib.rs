@@ -2,19 +2,29 @@
 
 mod activity;
 mod catalogs;
+mod cells;
+mod connections;
+mod edit;
 mod export;
+mod grid;
 mod history;
 mod home;
 mod import;
+mod manage;
+mod queries;
 mod row_sets;
 mod sample;
+mod secrets;
 mod sql;
+mod trace;
+mod window_state;
 mod writing;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+pub use anabranch_lake::{Fault, Interceptor};
 use anabranch_model::{Error, Job, OrBug, Result};
 use anabranch_query::{Executor, Rows, Session};
 pub use anabranch_query::{RowStream, is_query};
@@ -35,6 +45,8 @@ struct Shared {
     memory_limit: usize,
     executor: Executor,
     author: String,
+    secrets: secrets::Secrets,
+    slot: OnceLock<Result<window_state::Slot>>,
     catalogs: Mutex<Vec<anabranch_lake::Warehouse>>,
     row_sets: Mutex<HashMap<u32, Rows>>,
     reviews: Mutex<HashMap<u32, OpenReview>>,
@@ -65,6 +77,8 @@ impl App {
     /// With no catalog open.
     pub fn new(home: Home, memory_limit: usize) -> Self {
         Self(Arc::new(Shared {
+            secrets: secrets::Secrets::new(home.clone()),
+            slot: OnceLock::new(),
             home,
             memory_limit,
             executor: Executor::new(memory_limit),

@@ -1,6 +1,6 @@
 //! Rows that the window pages through: a table's, a query's or a diff's.
 
-use anabranch_files::cell_texts;
+use anabranch_files::row_texts;
 use anabranch_model::*;
 use anabranch_query::{RowDiff, Rows};
 
@@ -21,9 +21,7 @@ impl App {
         let end = request.offset.saturating_add(request.limit.min(MAX_PAGE_ROWS).into());
         let mut rows = Vec::new();
         for batch in job.cancellable(self.held(request.id)?.page(request.offset..end)).await? {
-            let columns = batch.columns().iter().map(|column| cell_texts(column).map(Vec::into_iter));
-            let mut columns = columns.collect::<Result<Vec<_>>>()?;
-            rows.extend((0..batch.num_rows()).map(|_| columns.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>()));
+            rows.extend(row_texts(&batch)?);
         }
         Ok(Page { rows })
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anabranch_model::{Job, Result, RunSql, SqlScope, WriteOptions};
+use anabranch_model::{Connection, Job, Result, RunSql, SqlEngine, SqlScope, WriteOptions};
 
 use crate::home::failed;
 use crate::{App, Home, memory_limit};
@@ -22,7 +22,8 @@ pub(crate) async fn create(home: &Home) -> Result<String> {
         let building = building.map_err(|cause| failed("create", &folder, cause))?;
         let (app, warehouse) =
             (App::new(Home::at(building.path()), memory_limit()?), building.path().join("warehouse"));
-        app.attach("sample", &warehouse.to_string_lossy()).await?;
+        let location = warehouse.to_string_lossy().into_owned();
+        app.attach(Connection { name: "sample".to_owned(), location, ..Connection::default() }, None)?;
         for statement in anabranch_query::split(SCRIPT)? {
             let comment = SCRIPT
                 .lines()
@@ -30,7 +31,7 @@ pub(crate) async fn create(home: &Home) -> Result<String> {
                 .and_then(|line| line.strip_prefix("-- "));
             let write = WriteOptions { message: comment.map(String::from), ..WriteOptions::default() };
             let scope = SqlScope { catalog: "sample".to_owned(), database: None, checkout: None };
-            app.run_sql(RunSql { statement, scope, write }, &Job::default()).await?;
+            app.run_sql(RunSql { statement, scope, write, engine: SqlEngine::Local }, &Job::default()).await?;
         }
         std::fs::rename(warehouse, &folder)
             .or_else(|cause| if folder.exists() { Ok(()) } else { Err(failed("create", &folder, cause)) })?;

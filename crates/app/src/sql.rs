@@ -19,7 +19,10 @@ impl App {
     }
 
     pub async fn run_sql(&self, mut request: RunSql, job: &Job) -> Result<SqlResult> {
-        let outcome = match self.run_statement(&request.statement, &mut request.scope, &request.write, job).await? {
+        let outcome = match self
+            .run_statement(&request.statement, &mut request.scope, &request.write, request.engine, job)
+            .await?
+        {
             Reply::Rows(rows) => Outcome::Rows { rows: self.hold(job.cancellable(rows.hold(job)).await?) },
             Reply::Outcome(outcome) => *outcome,
         };
@@ -32,10 +35,11 @@ impl App {
         statement: &SqlStatement,
         scope: &mut SqlScope,
         write: &WriteOptions,
+        engine: SqlEngine,
         job: &Job,
     ) -> Result<Reply> {
         let run = async {
-            match job.cancellable(self.session(job).answer(statement, scope)).await? {
+            match job.cancellable(self.session(job).answer(statement, scope, engine)).await? {
                 Answer::Rows(rows) => Ok(Reply::Rows(rows)),
                 answer => {
                     self.carry_out(answer, write, Some(&statement.text), job).await.map(Box::new).map(Reply::Outcome)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anabranch_model::*;
-use anabranch_query::{Answer, Change, Committed, Pending, Session, Staging};
+use anabranch_query::{Answer, Change, Committed, Pending, Receipt, Session, Staging};
 
 use futures::FutureExt;
 
@@ -62,12 +62,24 @@ impl App {
     /// The review is closed, whatever comes of it. If the branch has moved and the change would
     /// now do something else, the outcome is a new review.
     pub async fn commit_review(&self, request: CommitReview, job: &Job) -> Result<Outcome> {
-        let review = self.close_review(request.id).ok_or_else(|| Error::not_found("This review has been closed."))?;
+        let closed = || Error::not_found("This review has been closed.");
+        if let Some(name) = &request.new_branch {
+            let branch = locked(&self.0.reviews).get(&request.id).map(|review| review.pending.branch().clone());
+            branch.ok_or_else(closed)?.table().vacant_branch(name).await?;
+        }
+        let review = self.close_review(request.id).ok_or_else(closed)?;
         if review.write.mode == WriteMode::DryRun {
             return Err(Error::refused("A dry run cannot be committed."));
         }
         let write = WriteOptions { message: request.message.or(review.write.message), ..review.write };
-        self.commit(&self.writing_session(&write, job), review.pending, &write, review.statement.as_deref()).await
+        let (session, statement) = (self.writing_session(&write, job), review.statement.as_deref());
+        match &request.new_branch {
+            Some(name) => Ok(self.committed(
+                review.pending.commit_to_new_branch(&session, name, write.message).boxed().await?,
+                statement,
+            )),
+            None => self.commit(&session, review.pending, &write, statement).await,
+        }
     }
 
     pub async fn discard_review(&self, request: ReviewId, _: &Job) -> Result<()> {
@@ -82,10 +94,13 @@ impl App {
         write: &WriteOptions,
         statement: Option<&str>,
     ) -> Result<Outcome> {
-        let receipt = match pending.commit(session, write.message.clone()).boxed().await? {
-            Committed::Done(receipt) => receipt,
-            Committed::Changed(staging) => return self.offer(session, staging, write, statement).await,
-        };
+        match pending.commit(session, write.message.clone()).boxed().await? {
+            Committed::Done(receipt) => Ok(self.committed(receipt, statement)),
+            Committed::Changed(staging) => self.offer(session, staging, write, statement).await,
+        }
+    }
+
+    fn committed(&self, receipt: Receipt, statement: Option<&str>) -> Outcome {
         let written = receipt.written;
         let subject = receipt.message.map(|message| format!("{message}: ")).unwrap_or_default();
         self.record(
@@ -94,7 +109,7 @@ impl App {
             statement,
             receipt.undo,
         );
-        Ok(Outcome::Written { write: written })
+        Outcome::Written { write: written }
     }
 
     async fn offer(
@@ -113,7 +128,8 @@ impl App {
         let message = pending
             .takes_a_message()
             .then(|| write.message.clone().or(pending.default_message().map(String::from)).unwrap_or(summary));
-        let review = Review { id: self.next_id(), table, branch, message, notes, diff };
+        let review =
+            Review { id: self.next_id(), table, branch, message, notes, diff, can_branch: pending.can_branch() };
         let open = OpenReview {
             pending,
             rows: review.diff.rows.id,

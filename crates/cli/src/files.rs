@@ -10,7 +10,7 @@ use arrow::array::{ArrayRef, UInt64Array};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::output::note;
-use crate::{Context, Writing, pair};
+use crate::{Context, Writing};
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -172,4 +172,8 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 
 fn delimiter(text: &str) -> Result<char, std::char::ParseCharError> {
     if matches!(text, "tab" | "\\t") { Ok('\t') } else { text.parse() }
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("it has no '='")
 }

@@ -1,5 +1,6 @@
 //! `anabranch`: reads its arguments, calls the app, and prints.
 
+mod connection;
 mod files;
 mod history;
 mod output;
@@ -8,29 +9,20 @@ mod sql;
 use std::process::ExitCode;
 
 use anabranch_app::{App, Home};
-use anabranch_model::{Error, Job, OrBug, Result, SqlScope, WriteMode, WriteOptions};
-use clap::{Args, Parser, Subcommand};
+use anabranch_model::{Job, OrBug, Result, SqlScope, WriteMode, WriteOptions};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use self::output::{Format, Output};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const CATALOG: &str = "paimon";
-
 /// Git for Apache Paimon tables: branch, review and merge, with no JVM and no server.
 #[derive(Parser)]
 #[command(name = "anabranch", version)]
 struct Arguments {
-    /// The warehouse's folder. Its catalog is named paimon
-    #[arg(short, long)]
-    warehouse: String,
-    /// A Paimon catalog option
-    #[arg(short, long, value_name = "KEY=VALUE", value_parser = pair)]
-    option: Vec<(String, String)>,
-    /// Open another warehouse too, as the catalog NAME
-    #[arg(long, value_name = "NAME=WAREHOUSE", value_parser = pair)]
-    attach: Vec<(String, String)>,
+    #[command(flatten)]
+    target: connection::Target,
     #[arg(long, global = true, value_enum, default_value_t)]
     format: Format,
     #[command(subcommand)]
@@ -53,6 +45,11 @@ enum Command {
     Activity(history::Activity),
     /// Undo an entry of the activity list
     Undo(history::Undo),
+    /// Manage saved connections, which the window shares
+    #[command(subcommand)]
+    Connection(connection::Manage),
+    /// Print a script that completes this program's arguments
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -85,25 +82,24 @@ fn main() -> ExitCode {
 }
 
 async fn run(arguments: Arguments) -> Result<()> {
-    if let Some((key, _)) =
-        arguments.option.iter().find(|(key, value)| (key.as_str(), value.as_str()) != ("metastore", "filesystem"))
-    {
-        return Err(Error::unsupported(format!(
-            "Catalog option '{key}' is not supported: a warehouse is a local folder."
-        )));
+    if let Command::Completions { shell } = arguments.command {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "anabranch", &mut script);
+        return output::print_line(&String::from_utf8_lossy(&script));
     }
     let home = Home::from_environment()?;
     // A home that cannot be written to costs the log, and need not stop a query.
     let _log = anabranch_app::log_to_file(&home).ok();
     let app = App::new(home, anabranch_app::memory_limit()?);
-    for (name, location) in [(CATALOG.to_owned(), arguments.warehouse)].iter().chain(&arguments.attach) {
-        app.attach(name, location).await?;
-    }
+    let catalog = match arguments.command {
+        Command::Connection(_) => String::new(),
+        _ => arguments.target.open(&app).await?,
+    };
     let job = output::job_with_progress();
     let interrupted = job.clone();
     tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| interrupted.cancel()) });
 
-    let scope = SqlScope { catalog: CATALOG.to_owned(), database: None, checkout: None };
+    let scope = SqlScope { catalog, database: None, checkout: None };
     let context = Context { app: app.clone(), job, scope, output: Output::new(arguments.format) };
     let outcome = match arguments.command {
         Command::Sql(command) => command.run(context).await,
@@ -113,6 +109,8 @@ async fn run(arguments: Arguments) -> Result<()> {
         Command::Diff(command) => command.run(context).await,
         Command::Activity(command) => command.run(context).await,
         Command::Undo(command) => command.run(context).await,
+        Command::Connection(command) => command.run(arguments.target, context).await,
+        Command::Completions { .. } => Ok(()),
     };
     app.close().await;
     outcome
@@ -123,8 +121,4 @@ impl Writing {
         let mode = if self.dry_run { WriteMode::DryRun } else { WriteMode::Commit };
         WriteOptions { mode, message: self.message.clone(), job_stopped: self.job_stopped }
     }
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("it has no '='")
 }

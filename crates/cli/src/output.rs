@@ -189,7 +189,7 @@ fn clear_progress() {
     }
 }
 
-fn print_line(text: &str) -> Result<()> {
+pub fn print_line(text: &str) -> Result<()> {
     clear_progress();
     writeln!(std::io::stdout(), "{text}").map_err(output_failed)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anabranch_app::{Reply, is_query};
-use anabranch_model::{Error, Result, SplitSql};
+use anabranch_model::{Error, Result, SplitSql, SqlEngine};
 
 use crate::{Context, Writing};
 
@@ -15,6 +15,9 @@ pub struct Sql {
     /// Read the statements from this file
     #[arg(short, long, conflicts_with = "statements")]
     file: Option<PathBuf>,
+    /// Where queries and writes run. Spark needs the option spark.connect.uri
+    #[arg(long, default_value = "local", value_parser = ["local", "spark"])]
+    engine: String,
     #[command(flatten)]
     writing: Writing,
 }
@@ -33,11 +36,12 @@ impl Sql {
             return Err(Error::invalid("There is no statement to run."));
         }
         context.output.has_query = statements.iter().any(is_query);
+        let engine = if self.engine == "spark" { SqlEngine::Spark } else { SqlEngine::Local };
         for statement in &statements {
             let run = async {
                 match context
                     .app
-                    .run_statement(statement, &mut context.scope, &self.writing.options(), &context.job)
+                    .run_statement(statement, &mut context.scope, &self.writing.options(), engine, &context.job)
                     .await?
                 {
                     Reply::Rows(rows) => context.rows(rows).await,

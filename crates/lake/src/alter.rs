@@ -116,7 +116,7 @@ impl Branch {
 
     /// Says whether its id was still free.
     pub(crate) async fn publish_schema(&self, schema: &Schema) -> Result<bool> {
-        self.storage().create(&self.schema_path(schema.id()), schema.to_bytes()?).await
+        self.table().keeper()?.add_schema(self, schema, schema.to_bytes()?).await
     }
 }
 

@@ -32,10 +32,6 @@ fn storage_error(error: opendal::Error) -> Error {
     match error.kind() {
         opendal::ErrorKind::NotFound => Error::damaged("the file is missing")
             .hint("Another engine's snapshot expiry or clean-up may have deleted it."),
-        _ => Error::storage(root_cause(&error)),
+        _ => Error::storage(crate::storage::cause_of(&error)),
     }
-}
-
-pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

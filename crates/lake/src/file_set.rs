@@ -7,10 +7,10 @@ use anabranch_model::Result;
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use paimon::DeletionFile;
-use paimon::spec::{DataFileMeta, FileKind, IndexManifest, IndexManifestEntry, ManifestFileMeta, ManifestList};
+use paimon::spec::{DataFileMeta, FileKind, IndexManifest, IndexManifestEntry, ManifestFileMeta};
 
 use crate::manifest::{self, Entry};
-use crate::partition::{Bucket, Partitions};
+use crate::partition::{Bucket, Partition, Partitions};
 use crate::table::PARALLEL_READS;
 use crate::values::Tuple;
 use crate::{Explain, Schema, State};
@@ -44,11 +44,8 @@ impl FileSet {
     pub async fn load(state: &State) -> Result<Self> {
         let Some(snapshot) = state.snapshot() else { return Ok(Self::default()) };
         let (table, schema, file_io) = (state.branch().table(), state.schema(), &state.file_io()?);
-        let lists = [snapshot.base_manifest_list(), snapshot.delta_manifest_list()].map(async |name| {
-            let path = manifest::path(table, name);
-            ManifestList::read(file_io, &path).await.reading(&path)
-        });
-        let manifests = try_join_all(lists).await?.concat();
+        let lists = [snapshot.base_manifest_list(), snapshot.delta_manifest_list()];
+        let manifests = try_join_all(lists.map(|name| manifest::read_list(table, file_io, name))).await?.concat();
         let reads: Vec<_> = manifests.iter().map(|meta| manifest::read(table, file_io, meta)).collect();
         let entries: Vec<_> = stream::iter(reads).buffered(PARALLEL_READS).try_collect().await?;
 
@@ -83,6 +80,12 @@ impl FileSet {
 
     pub fn of(&self, bucket: &Bucket) -> &[DataFile] {
         self.buckets.get(bucket).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn partitions(&self) -> Vec<Arc<Partition>> {
+        let mut partitions: Vec<_> = self.buckets.keys().map(|bucket| bucket.partition.clone()).collect();
+        partitions.dedup_by(|a, b| a.values == b.values);
+        partitions
     }
 
     pub fn all(&self) -> impl Iterator<Item = &DataFile> {

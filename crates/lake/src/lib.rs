@@ -3,13 +3,17 @@
 
 mod alter;
 mod batches;
+mod cache;
+mod catalog;
 mod columns;
+mod connection;
 mod error;
 mod file_set;
 mod manifest;
 mod names;
 mod options;
 mod overlay;
+mod overview;
 mod partition;
 mod read;
 mod refs;
@@ -34,7 +38,8 @@ pub use refs::{Archive, FastForward, Lineage, MergeBase, Tag};
 pub use schema::{Engine, Schema};
 pub use snapshot::{Provenance, Snapshot};
 pub use state::State;
+pub use storage::{Fault, Interceptor};
 pub use table::{Branch, Table};
 pub use types::{RowCodec, arrow_type, is_widening, map_type, sql_type};
-pub use warehouse::Warehouse;
+pub use warehouse::{Settings, Warehouse};
 pub use write::{Overwrite, Publication, RowChanges, Transaction};

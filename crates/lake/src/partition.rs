@@ -17,6 +17,10 @@ pub(crate) struct Partition {
     /// As manifests hold it.
     pub bytes: Vec<u8>,
     pub values: Tuple,
+    /// Each column with its value, as catalogs list a partition.
+    pub spec: Vec<(String, String)>,
+    /// `day=2024-05-01/region=eu`, escaped.
+    pub name: String,
     directory: String,
 }
 
@@ -50,15 +54,17 @@ impl Partitions {
         }
         let types = self.schema.types_of(&self.schema.partition_columns());
         let values = Tuple::decode(bytes, &types)?;
-        let mut directory = self.root.clone();
+        let (mut spec, mut folders) = (Vec::new(), Vec::new());
         for ((key, value), data_type) in self.schema.partition_keys().iter().zip(&values.0).zip(&types) {
             let text = self.text(value.as_ref(), data_type).ok_or_else(|| {
                 Error::unsupported(format!("Column '{key}' is {data_type}, which cannot name a partition."))
             })?;
+            spec.push((key.clone(), text.clone()));
             let escaped = FormatTablePartitionPaths::new([key], false).partition_name(&[(key.clone(), text)].into());
-            directory = format!("{directory}/{}", escaped.explain()?.trim_end_matches('/'));
+            folders.push(escaped.explain()?.trim_end_matches('/').to_owned());
         }
-        let partition = Arc::new(Partition { bytes: bytes.to_vec(), values, directory });
+        let directory = folders.iter().fold(self.root.clone(), |path, folder| format!("{path}/{folder}"));
+        let partition = Arc::new(Partition { bytes: bytes.to_vec(), values, spec, name: folders.join("/"), directory });
         self.known.insert(bytes.to_vec(), partition.clone());
         Ok(partition)
     }

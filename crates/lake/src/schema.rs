@@ -218,7 +218,7 @@ impl Schema {
         }
     }
 
-    pub(crate) fn require_writable(&self) -> Result<()> {
+    pub fn require_writable(&self) -> Result<()> {
         self.require_snapshots()?;
         let unsupported = ["pk-clustering-override", "sequence.snapshot-ordering", "chain-table.enabled"];
         let orc = self.has_orc_manifests().then_some("manifest.format=orc");
@@ -238,8 +238,11 @@ impl Deref for Schema {
     }
 }
 
+/// Whatever their dates: a REST catalog dates a schema itself.
 impl PartialEq for Schema {
     fn eq(&self, other: &Self) -> bool {
-        self.0.stored == other.0.stored
+        self.id() == other.id()
+            && !self.differs_from(other)
+            && (self.primary_keys(), self.partition_keys()) == (other.primary_keys(), other.partition_keys())
     }
 }

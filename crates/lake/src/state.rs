@@ -115,6 +115,11 @@ impl State {
         self.fallback.as_deref()
     }
 
+    /// For a branch that was just made from this state.
+    pub(crate) fn on_branch(&self, branch: &Branch) -> Self {
+        Self { branch: branch.clone(), ..self.clone() }
+    }
+
     pub(crate) fn with_schema(&self, schema: Schema) -> Self {
         Self { schema, ..self.clone() }
     }
@@ -156,7 +161,7 @@ impl State {
     }
 
     pub fn memory_limit(&self) -> usize {
-        self.branch.table().warehouse.0.memory_limit
+        self.branch.table().warehouse.0.settings.memory_limit
     }
 
     /// The crate's view of this branch, with some options overridden. It is not pinned to a snapshot.

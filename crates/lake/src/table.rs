@@ -1,23 +1,27 @@
 //! A table and its branches, and the schema and snapshot files that each branch keeps.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anabranch_model::{Error, MAIN, Result, TableId, Version};
 use bytes::Bytes;
+use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use paimon::io::FileIO;
 
+use crate::catalog::{Keeper, Site};
 use crate::storage::Storage;
 use crate::{Schema, Snapshot, State, Warehouse, names};
 
 /// How many small files are read at once.
-pub(crate) const PARALLEL_READS: usize = 16;
+pub(crate) const PARALLEL_READS: usize = 32;
+const MAX_HINTED_SNAPSHOTS: i64 = 10_000_000;
 
 #[derive(Clone)]
 pub struct Table {
     pub(crate) warehouse: Warehouse,
     id: Arc<TableId>,
-    path: Arc<str>,
+    site: Arc<Site>,
 }
 
 /// The only thing that can be written to. A tag or a past snapshot never becomes one.
@@ -28,8 +32,8 @@ pub struct Branch {
 }
 
 impl Table {
-    pub(crate) fn new(warehouse: Warehouse, id: TableId, path: String) -> Self {
-        Self { warehouse, id: Arc::new(id), path: path.into() }
+    pub(crate) fn new(warehouse: Warehouse, id: TableId, site: Site) -> Self {
+        Self { warehouse, id: Arc::new(id), site: Arc::new(site) }
     }
 
     pub fn id(&self) -> &TableId {
@@ -48,14 +52,13 @@ impl Table {
 
     /// Main first.
     pub async fn branches(&self) -> Result<Vec<Branch>> {
-        let mut branches = vec![self.branch_unchecked(MAIN)];
-        for name in self.storage().list(&format!("{}/branch", self.path), "branch-").await? {
+        let names = self.storage().list(&format!("{}/branch", self.path()), "branch-").await?;
+        let find = async |name: String| {
             let branch = self.branch_unchecked(&name);
-            if branch.exists().await? {
-                branches.push(branch);
-            }
-        }
-        Ok(branches)
+            Ok::<_, Error>(branch.exists().await?.then_some(branch))
+        };
+        let found: Vec<_> = stream::iter(names).map(find).buffered(PARALLEL_READS).try_collect().await?;
+        Ok([self.branch_unchecked(MAIN)].into_iter().chain(found.into_iter().flatten()).collect())
     }
 
     pub async fn open(&self, version: &Version) -> Result<State> {
@@ -67,42 +70,29 @@ impl Table {
         }
     }
 
+    pub fn require_writable(&self) -> Result<()> {
+        self.warehouse.require_writable()
+    }
+
     pub(crate) fn path(&self) -> &str {
-        &self.path
+        &self.site.path
     }
 
     pub(crate) fn storage(&self) -> &Storage {
-        &self.warehouse.0.storage
+        &self.site.storage
     }
 
     pub(crate) fn file_io(&self) -> &FileIO {
-        &self.warehouse.0.file_io
+        &self.site.file_io
     }
 
-    pub(crate) fn at(&self, path: String) -> Self {
-        Self { path: path.into(), ..self.clone() }
+    /// Every change to the table goes through this.
+    pub(crate) fn keeper(&self) -> Result<&dyn Keeper> {
+        self.require_writable().map(|()| self.site.keeper.as_ref())
     }
 
     pub(crate) fn branch_unchecked(&self, name: &str) -> Branch {
         Branch { table: self.clone(), name: name.into() }
-    }
-
-    pub(crate) async fn exists(&self) -> Result<bool> {
-        self.branch_unchecked(MAIN).exists().await
-    }
-
-    pub(crate) async fn move_to(&self, destination: &Table) -> Result<()> {
-        if self.storage().move_directory(&self.path, &destination.path).await? {
-            Ok(())
-        } else if destination.exists().await? {
-            Err(destination.taken())
-        } else {
-            Err(Error::refused(format!("The folder {} holds files that are not a Paimon table.", destination.path)))
-        }
-    }
-
-    pub(crate) fn taken(&self) -> Error {
-        Error::already_exists(format!("Table '{}' already exists.", self.id))
     }
 }
 
@@ -115,14 +105,23 @@ impl Branch {
         &self.table
     }
 
+    /// The table's name, as Java spells it with a branch.
+    pub fn qualified_name(&self) -> String {
+        let table = &self.table.id.table;
+        if self.is_main() { table.clone() } else { format!("{table}$branch_{}", self.name) }
+    }
+
     pub fn is_main(&self) -> bool {
         self.name() == MAIN
     }
 
     /// The newest snapshot, with the newest schema, which may be newer than the snapshot's.
     pub async fn head(&self) -> Result<State> {
-        let snapshot = self.latest_snapshot().await?;
-        let schema = self.schema(self.latest_schema_id().await?).await?;
+        let latest_schema = async || self.schema(self.latest_schema_id().await?).await;
+        let (snapshot, mut schema) = futures::try_join!(self.latest_snapshot(), latest_schema())?;
+        if snapshot.as_ref().is_some_and(|snapshot| snapshot.schema_id() > schema.id()) {
+            schema = latest_schema().await?;
+        }
         Ok(State::new(self.clone(), schema, snapshot))
     }
 
@@ -172,6 +171,14 @@ impl Branch {
         self.first_of(&ids[self.count_until(&ids, millis.saturating_sub(1)).await?..]).await
     }
 
+    /// At most `most` live snapshots, evenly spread over a range of ids and with both its ends. Oldest first.
+    pub async fn sample_snapshots(&self, within: RangeInclusive<i64>, most: usize) -> Result<Vec<Snapshot>> {
+        let mut ids = self.snapshot_ids().await?;
+        ids.retain(|id| within.contains(id));
+        let count = ids.len().min(most);
+        self.snapshots((0..count).map(|place| ids[place * (ids.len() - 1) / (count - 1).max(1)]).collect()).await
+    }
+
     /// Every live snapshot, oldest first.
     pub async fn live_snapshots(&self) -> Result<Vec<Snapshot>> {
         self.snapshots(self.snapshot_ids().await?).await
@@ -185,17 +192,19 @@ impl Branch {
     }
 
     pub(crate) async fn latest_snapshot(&self) -> Result<Option<Snapshot>> {
-        let hint = self.storage().read(&self.path("snapshot/LATEST")).await?;
-        if let Some(id) = hint.and_then(|text| str::from_utf8(&text).ok()?.trim().parse::<i64>().ok())
-            && let Some(snapshot) = self.snapshot(id).await?
-            && !self.storage().exists(&self.snapshot_path(id + 1)).await?
+        if let Some(id) = self.hint("LATEST").await?
+            && let (Some(snapshot), false) = futures::try_join!(self.snapshot(id), self.has_snapshot(id + 1))?
         {
             return Ok(Some(snapshot));
         }
-        match self.snapshot_ids().await?.last() {
+        match self.numbered("snapshot").await?.last() {
             Some(id) => self.snapshot(*id).await,
             None => Ok(None),
         }
+    }
+
+    pub(crate) async fn has_snapshot(&self, id: i64) -> Result<bool> {
+        self.storage().exists(&self.snapshot_path(id)).await
     }
 
     pub(crate) async fn snapshot(&self, id: i64) -> Result<Option<Snapshot>> {
@@ -209,8 +218,32 @@ impl Branch {
         Ok(reads.try_collect::<Vec<_>>().await?.into_iter().flatten().collect())
     }
 
+    /// Live ids have no gaps, so hints that hold save listing a long history.
     pub(crate) async fn snapshot_ids(&self) -> Result<Vec<i64>> {
+        if let (first, Some(last)) = futures::try_join!(self.hint("EARLIEST"), self.hint("LATEST"))? {
+            let first = first.unwrap_or(1);
+            let around = [first - 1, first, last, last + 1].map(|id| self.has_snapshot(id));
+            if last - first < MAX_HINTED_SNAPSHOTS && try_join_all(around).await? == [false, true, true, false] {
+                return Ok((first..=last).collect());
+            }
+        }
         self.numbered("snapshot").await
+    }
+
+    /// As `snapshots`, but fetches only those that it has not seen.
+    pub(crate) async fn remembered_snapshots(&self, ids: Vec<i64>) -> Result<Vec<Snapshot>> {
+        let cache = &self.table.warehouse.0.caches.snapshots;
+        let mut known = cache.get(&self.directory()).map(Arc::unwrap_or_clone).unwrap_or_default();
+        if let Some(newest) = known.values().max_by_key(|snapshot| snapshot.id())
+            && self.snapshot(newest.id()).await?.as_ref() != Some(newest)
+        {
+            known.clear();
+        }
+        let fetched = self.snapshots(ids.iter().copied().filter(|id| !known.contains_key(id)).collect()).await?;
+        known.extend(fetched.into_iter().map(|snapshot| (snapshot.id(), snapshot)));
+        let (found, count) = (ids.iter().filter_map(|id| known.get(id).cloned()).collect(), known.len());
+        cache.insert(self.directory(), Arc::new(known), count);
+        Ok(found)
     }
 
     pub(crate) async fn schema_ids(&self) -> Result<Vec<i64>> {
@@ -248,9 +281,9 @@ impl Branch {
 
     pub(crate) fn directory(&self) -> String {
         if self.is_main() {
-            self.table.path.to_string()
+            self.table.path().to_owned()
         } else {
-            format!("{}/branch/branch-{}", self.table.path, self.name)
+            format!("{}/branch/branch-{}", self.table.path(), self.name)
         }
     }
 
@@ -259,11 +292,17 @@ impl Branch {
     }
 
     pub(crate) async fn exists(&self) -> Result<bool> {
-        Ok(self.storage().exists(&self.path("schema")).await? && !self.schema_ids().await?.is_empty())
+        Ok(!self.schema_ids().await?.is_empty())
     }
 
     fn missing(&self) -> Error {
         Error::not_found(format!("Table '{}' has no branch '{}'.", self.table.id, self.name))
+    }
+
+    async fn hint(&self, name: &str) -> Result<Option<i64>> {
+        let text = self.storage().read(&self.path(&format!("snapshot/{name}"))).await?;
+        let id = text.and_then(|text| str::from_utf8(&text).ok()?.trim().parse().ok());
+        Ok(id.filter(|id| (1..i64::MAX).contains(id)))
     }
 
     async fn numbered(&self, kind: &str) -> Result<Vec<i64>> {

@@ -1,75 +1,115 @@
-//! A folder of databases and tables: Paimon's filesystem catalog.
+//! One connection's databases and tables, whichever kind of catalog keeps them.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anabranch_model::{Error, MAIN, Result, TableId};
-use futures::{StreamExt, TryStreamExt, stream};
-use paimon::io::FileIO;
-use tokio::sync::RwLock;
+use anabranch_model::{Connection, Error, MAIN, Options, Result, TableEntry, TableId};
+use tokio::sync::OnceCell;
 
-use crate::manifest::ManifestCache;
-use crate::storage::{Storage, hidden_name};
-use crate::{Table, TableDefinition, Transaction, names};
+use crate::cache::Caches;
+use crate::catalog::{self, Catalog, Site};
+use crate::storage::{Interceptor, Rules, Storage, hidden_name};
+use crate::{Table, TableDefinition, Transaction, connection, names};
 
 #[derive(Clone)]
 pub struct Warehouse(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
-    name: String,
-    root: String,
-    pub storage: Storage,
-    pub file_io: FileIO,
-    pub manifests: ManifestCache,
+    connection: Connection,
+    pub settings: Settings,
+    pub caches: Caches,
+    rules: Rules,
+    options: OnceCell<Options>,
+    catalog: OnceCell<Box<dyn Catalog>>,
+    pub swept: OnceCell<()>,
+}
+
+#[derive(Clone)]
+pub struct Settings {
     pub memory_limit: usize,
-    /// Read-locked by each file write, which goes on even when its statement was cancelled.
-    pub writes: Arc<RwLock<()>>,
+    /// A local folder, where staged files are listed in case this process dies.
+    pub journals: PathBuf,
+    /// Gives the connection's secret options when they are first needed. It may block.
+    pub secrets: Arc<dyn Fn() -> Result<Options> + Send + Sync>,
+    pub interceptor: Option<Interceptor>,
 }
 
 impl Warehouse {
-    /// Writes nothing. An absent folder is an empty warehouse.
-    pub async fn open(name: &str, location: &str, memory_limit: usize) -> Result<Self> {
-        let path = location.strip_prefix("file://").or(location.strip_prefix("file:")).unwrap_or(location);
-        if path.contains("://") {
-            return Err(Error::unsupported(format!("Cannot open {location}: only local folders are supported.")));
-        }
-        let root = std::fs::canonicalize(path)
-            .or_else(|_| std::path::absolute(path))
-            .map_err(|cause| Error::invalid(format!("Cannot open the warehouse '{location}': {cause}")))?;
-        let storage = Storage::local()?;
-        let warehouse = Self(Arc::new(Shared {
-            name: name.to_owned(),
-            root: root.to_string_lossy().trim_end_matches('/').to_owned(),
-            file_io: storage.file_io()?,
-            storage,
-            manifests: ManifestCache::default(),
-            memory_limit,
-            writes: Arc::default(),
-        }));
-        warehouse.databases().await?;
-        Ok(warehouse)
+    /// Reaches nothing yet. An absent folder is an empty warehouse.
+    pub fn new(connection: Connection, settings: Settings) -> Result<Self> {
+        let connection = connection::checked(connection)?;
+        let refusal = Error::refused(format!("Connection '{}' is read-only.", connection.name));
+        let rules = Rules {
+            refusal: connection.read_only.then_some(refusal),
+            interceptor: settings.interceptor.clone(),
+            ..Rules::default()
+        };
+        let (options, catalog, swept, caches) = Default::default();
+        Ok(Self(Arc::new(Shared { connection, settings, caches, rules, options, catalog, swept })))
     }
 
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.connection.name
     }
 
-    pub fn location(&self) -> &str {
-        &self.0.root
+    pub fn connection(&self) -> &Connection {
+        &self.0.connection
+    }
+
+    /// The same for every connection to these tables.
+    pub fn identity(&self) -> String {
+        let Connection { location, options, .. } = self.connection();
+        let server = options.get("uri").or(options.get("s3.endpoint"));
+        server.map_or(location.clone(), |server| format!("{server} {location}"))
+    }
+
+    /// With the secret ones.
+    pub async fn options(&self) -> Result<&Options> {
+        let fetch = async {
+            let secrets = self.0.settings.secrets.clone();
+            let secrets = anabranch_model::OrBug::or_bug(tokio::task::spawn_blocking(move || secrets()).await)??;
+            Ok(self.connection().options.clone().into_iter().chain(secrets).collect())
+        };
+        self.0.options.get_or_try_init(|| fetch).await
+    }
+
+    pub fn require_writable(&self) -> Result<()> {
+        self.0.rules.refusal.clone().map_or(Ok(()), Err)
+    }
+
+    /// `settle` waits until this is dropped.
+    pub fn in_background(&self) -> impl Send + use<> {
+        self.0.rules.background.subscribe()
     }
 
     /// Waits until abandoned writes have ended and removed their files.
     pub async fn settle(&self) {
-        drop(self.0.writes.write().await);
+        self.0.rules.background.closed().await;
+    }
+
+    /// Lists the databases and, unless the connection is read-only, writes a file and deletes it.
+    /// Returns a sentence for each thing that worked.
+    pub async fn check(&self) -> Result<Vec<String>> {
+        let count = self.databases().await?.len();
+        let mut findings = vec![format!("Connected, and found {count} database{}.", if count == 1 { "" } else { "s" })];
+        let (storage, root) = self.catalog().await?.storage();
+        if let Some(root) = root.filter(|_| !self.connection().read_only) {
+            let probe = format!("{root}/{}", hidden_name());
+            storage.create(&probe, "probe".into()).await?;
+            storage.delete(&probe).await?;
+            findings.push("Wrote a test file, and deleted it.".to_owned());
+        }
+        Ok(findings)
     }
 
     pub async fn databases(&self) -> Result<Vec<String>> {
-        let names = self.0.storage.list(&format!("{}/", self.0.root), "").await?;
-        let is_database = |name: &&str| std::path::Path::new(&format!("{}/{name}.db", self.0.root)).is_dir();
-        Ok(names.iter().filter_map(|name| name.strip_suffix(".db")).filter(is_database).map(String::from).collect())
+        let mut names = self.catalog().await?.databases().await?;
+        names.sort();
+        Ok(names)
     }
 
     pub async fn require_database(&self, database: &str) -> Result<()> {
-        if self.0.storage.exists(&self.database_path(database)?).await? {
+        if self.has_database(database).await? {
             return Ok(());
         }
         Err(Error::not_found(format!("There is no database '{database}' in catalog '{}'.", self.name()))
@@ -78,7 +118,7 @@ impl Warehouse {
 
     pub async fn create_database(&self, database: &str) -> Result<()> {
         names::check_new_object("database", database)?;
-        if self.0.storage.create_directory(&self.database_path(database)?).await? {
+        if self.catalog_to_change().await?.create_database(database).await? {
             return Ok(());
         }
         Err(Error::already_exists(format!("Database '{database}' already exists.")))
@@ -86,69 +126,101 @@ impl Warehouse {
 
     pub async fn drop_database(&self, database: &str, with_tables: bool) -> Result<()> {
         if let Some(table) = self.tables(database).await?.first().filter(|_| !with_tables) {
-            return Err(Error::refused(format!("Database '{database}' is not empty: it holds table '{table}'."))
-                .hint("Add CASCADE to drop its tables too."));
+            return Err(Error::refused(format!(
+                "Database '{database}' is not empty: it holds table '{}'.",
+                table.name
+            ))
+            .hint("Add CASCADE to drop its tables too."));
         }
-        self.0.storage.delete_directory(&self.database_path(database)?).await
+        self.catalog_to_change().await?.drop_database(database).await
     }
 
-    pub async fn tables(&self, database: &str) -> Result<Vec<String>> {
+    pub async fn tables(&self, database: &str) -> Result<Vec<TableEntry>> {
         self.require_database(database).await?;
-        let names = self.0.storage.list(&self.database_path(database)?, "").await?;
-        let tables = names.into_iter().filter_map(|name| self.locate(database, &name).ok());
-        stream::iter(tables)
-            .map(|table| async move { Ok(table.exists().await?.then(|| table.id().table.clone())) })
-            .buffered(16)
-            .try_filter_map(async |name| Ok(name))
-            .try_collect()
-            .await
+        let mut tables = self.catalog().await?.tables(database).await?;
+        tables.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(tables)
     }
 
     pub async fn table(&self, database: &str, name: &str) -> Result<Table> {
-        let table = self.locate(database, name)?;
-        if table.exists().await? {
+        if let Some(table) = self.find(database, name).await? {
             return Ok(table);
         }
-        let others = self.tables(database).await?;
-        Err(Error::not_found(format!("There is no table '{}'.", table.id())).suggest(name, others))
+        let others = self.tables(database).await?.into_iter().map(|table| table.name);
+        Err(Error::not_found(format!("There is no table '{database}.{name}'.")).suggest(name, others))
     }
 
     /// The table, and its database if that is missing, appear only when the transaction is published.
     pub async fn begin_table(&self, database: &str, name: &str, definition: TableDefinition) -> Result<Transaction> {
-        if self.require_database(database).await.is_err() {
+        let (storage, root) = self.catalog_to_change().await?.storage();
+        if !self.has_database(database).await? {
             names::check_new_object("database", database)?;
         }
-        let destination = self.vacancy(database, name).await?;
-        let staging = destination.at(format!("{}/{}", self.0.root, hidden_name()));
-        Ok(Transaction::for_new_table(staging.branch_unchecked(MAIN), definition.into_schema()?, destination))
+        self.require_vacancy(database, name).await?;
+        self.sweep().await;
+        let staging = self.table_at(database, name, Site::of_files(Storage::staging_for(root)?, storage)?);
+        Ok(Transaction::for_new_table(staging.branch_unchecked(MAIN), definition.into_schema()?))
     }
 
     pub async fn drop_table(&self, database: &str, name: &str) -> Result<()> {
-        self.0.storage.delete_directory(self.table(database, name).await?.path()).await
+        self.catalog_to_change().await?.drop_table(&self.table(database, name).await?).await
     }
 
     pub async fn rename_table(&self, table: &Table, database: &str, name: &str) -> Result<()> {
         self.require_database(database).await?;
-        table.move_to(&self.vacancy(database, name).await?).await
-    }
-
-    async fn vacancy(&self, database: &str, name: &str) -> Result<Table> {
-        names::check_new_object("table", name)?;
-        let table = self.locate(database, name)?;
-        if table.exists().await? {
-            return Err(table.taken());
+        self.require_vacancy(database, name).await?;
+        if self.catalog_to_change().await?.rename_table(table, database, name).await? {
+            return Ok(());
         }
-        Ok(table)
+        Err(self.occupied(database, name).await)
     }
 
-    fn locate(&self, database: &str, name: &str) -> Result<Table> {
-        names::check("table", name)?;
-        let id = TableId { catalog: self.name().to_owned(), database: database.to_owned(), table: name.to_owned() };
-        Ok(Table::new(self.clone(), id, format!("{}/{name}", self.database_path(database)?)))
+    /// Gives a table that was built out of sight its place.
+    pub(crate) async fn add(&self, staged: &Table) -> Result<()> {
+        if self.catalog_to_change().await?.add_table(staged).await? {
+            return Ok(());
+        }
+        Err(self.occupied(&staged.id().database, &staged.id().table).await)
     }
 
-    fn database_path(&self, database: &str) -> Result<String> {
+    pub(crate) async fn find(&self, database: &str, name: &str) -> Result<Option<Table>> {
         names::check("database", database)?;
-        Ok(format!("{}/{database}.db", self.0.root))
+        names::check("table", name)?;
+        let site = self.catalog().await?.find_table(database, name).await?;
+        Ok(site.map(|site| self.table_at(database, name, site)))
+    }
+
+    pub(crate) fn table_at(&self, database: &str, name: &str, site: Site) -> Table {
+        let id = TableId { catalog: self.name().to_owned(), database: database.to_owned(), table: name.to_owned() };
+        Table::new(self.clone(), id, site)
+    }
+
+    pub(crate) async fn catalog(&self) -> Result<&dyn Catalog> {
+        let open = async { catalog::open(&self.connection().location, self.options().await?, &self.0.rules).await };
+        Ok(self.0.catalog.get_or_try_init(|| open).await?.as_ref())
+    }
+
+    async fn catalog_to_change(&self) -> Result<&dyn Catalog> {
+        self.require_writable()?;
+        self.catalog().await
+    }
+
+    async fn has_database(&self, database: &str) -> Result<bool> {
+        names::check("database", database)?;
+        self.catalog().await?.has_database(database).await
+    }
+
+    async fn require_vacancy(&self, database: &str, name: &str) -> Result<()> {
+        names::check_new_object("table", name)?;
+        match self.find(database, name).await? {
+            Some(table) => Err(Error::already_exists(format!("Table '{}' already exists.", table.id()))),
+            None => Ok(()),
+        }
+    }
+
+    async fn occupied(&self, database: &str, name: &str) -> Error {
+        let foreign =
+            || Error::refused(format!("The folder for '{database}.{name}' holds files that are not a Paimon table."));
+        self.require_vacancy(database, name).await.err().unwrap_or_else(foreign)
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::Connection;
+
 pub const MAIN: &str = "main";
 
 wire! {
     pub struct CatalogInfo {
-        /// Unique among open catalogs, and usable in SQL.
-        pub name: String,
-        pub location: String,
+        #[serde(flatten)]
+        pub connection: Connection,
         pub is_sample: bool,
     }
 
@@ -24,6 +25,12 @@ wire! {
     pub struct DatabaseId {
         pub catalog: String,
         pub database: String,
+    }
+
+    pub struct TableEntry {
+        pub name: String,
+        /// A Hive Metastore lists other kinds of table too, which cannot be opened.
+        pub is_paimon: bool,
     }
 
     #[derive(Eq, Hash)]

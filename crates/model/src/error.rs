@@ -29,6 +29,8 @@ wire! {
         /// Unsafe until the user confirms, with `jobStopped`, that a streaming job has stopped.
         StreamingJob,
         Unsupported,
+        /// A connection's secrets are not in the keychain. `unlock_catalog` takes them.
+        NeedsSecret,
         /// The statement needs more memory than it may use.
         OutOfMemory,
         /// The disk or object store failed.

@@ -68,6 +68,40 @@ wire! {
         pub expires_millis: Option<i64>,
     }
 
+    /// The columns are `_snapshot`, `_time`, `_author`, `_message`, then a diff's. Oldest first.
+    pub struct ReadRowHistory {
+        pub of: BranchId,
+        /// In the order of the primary key.
+        pub key: Vec<String>,
+    }
+
+    /// Runs a query that gives one value at commit after commit of a branch.
+    pub struct TraceValue {
+        pub of: BranchId,
+        /// The table's plain name in it means each commit in turn.
+        pub query: String,
+        /// Snapshot ids, both included. With none, the whole history.
+        pub between: Option<(i64, i64)>,
+    }
+
+    pub struct Trace {
+        /// Oldest first, without compactions. Of a long history, an even sample.
+        pub points: Vec<TracePoint>,
+    }
+
+    pub struct TracePoint {
+        /// The commit's key.
+        pub commit: String,
+        pub snapshot_id: i64,
+        pub time_millis: i64,
+        pub message: Option<String>,
+        pub value: Option<String>,
+        /// Why the query failed here: a column may not have existed yet.
+        pub problem: Option<String>,
+        /// Whether commits were left out since the point before. Trace between the two to see them.
+        pub follows_skipped: bool,
+    }
+
     /// Makes a branch or a tag.
     pub struct CreateRef {
         pub table: TableId,

@@ -16,6 +16,17 @@ wire! {
         pub statement: SqlStatement,
         pub scope: SqlScope,
         pub write: WriteOptions,
+        #[serde(default)]
+        #[ts(as = "Option<SqlEngine>", optional)]
+        pub engine: SqlEngine,
+    }
+
+    #[derive(Copy, Default, Eq)]
+    pub enum SqlEngine {
+        #[default]
+        Local,
+        /// The connection's `spark.connect.uri`. A write there has no review, so it must be on a branch.
+        Spark,
     }
 
     /// What a name means when the statement leaves part of it out.

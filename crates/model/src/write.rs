@@ -57,11 +57,17 @@ wire! {
         /// fast-forward, whose commits keep their own.
         pub message: Option<String>,
         pub notes: Vec<String>,
+        /// Whether it can be committed to a new branch instead. Not a fast-forward or a new table.
+        pub can_branch: bool,
     }
 
     pub struct CommitReview {
         pub id: u32,
         pub message: Option<String>,
+        /// Makes this branch, and commits there instead. If the name is refused, the review stays open.
+        #[serde(default)]
+        #[ts(optional)]
+        pub new_branch: Option<String>,
     }
 
     pub struct ReviewId {

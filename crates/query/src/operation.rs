@@ -1,14 +1,12 @@
 //! Changes that touch no rows: databases, schemas, branches and tags. Each says how to undo it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use anabranch_lake::{Alteration, Archive, Branch, ColumnMatch, Snapshot, State, Table, Tag, Warehouse};
-use anabranch_model::{Error, Result, TableId};
-use serde::{Deserialize, Serialize};
+use anabranch_lake::{Alteration, Branch, ColumnMatch, Snapshot, State, Table, Tag, Warehouse};
+use anabranch_model::{Result, TableId};
 
 use crate::assign::default_value;
-use crate::{Answer, Restore, Revert, Session};
+use crate::{Session, Undo};
 
 pub enum Operation {
     CreateDatabase {
@@ -70,6 +68,11 @@ pub enum Operation {
         branch: Branch,
         names: Vec<String>,
     },
+    /// A write that Spark makes, which cannot be previewed.
+    OnSpark {
+        branch: Branch,
+        statement: String,
+    },
     Undo {
         table: Table,
         steps: Vec<Undo>,
@@ -95,57 +98,6 @@ impl From<TableId> for Place {
     fn from(id: TableId) -> Self {
         Self { catalog: id.catalog, database: id.database, table: Some(id.table) }
     }
-}
-
-/// Stored in the activity log, so the spellings are a file format.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Undo {
-    Revert {
-        branch: String,
-        snapshot_id: i64,
-        commit: String,
-    },
-    /// Back to a snapshot, or to no rows, if the branch's head is still `head`.
-    Restore {
-        branch: String,
-        snapshot_id: Option<i64>,
-        head: String,
-    },
-    RestoreSchema {
-        branch: String,
-        schema_id: i64,
-        latest: i64,
-    },
-    RenameTable {
-        database: String,
-        table: String,
-    },
-    DropBranch {
-        name: String,
-    },
-    RestoreBranch {
-        name: String,
-        archive: Archive,
-    },
-    RenameBranch {
-        name: String,
-        to: String,
-    },
-    DeleteTag {
-        branch: String,
-        name: String,
-    },
-    RestoreTag {
-        branch: String,
-        name: String,
-        content: String,
-    },
-    RenameTag {
-        branch: String,
-        name: String,
-        to: String,
-    },
 }
 
 impl Operation {
@@ -190,6 +142,9 @@ impl Operation {
             Self::RenameTag { name, to, .. } => format!("Rename tag '{name}' to '{to}'"),
             Self::DeleteTags { names, .. } if names.is_empty() => "Delete no tags".to_owned(),
             Self::DeleteTags { names, .. } => format!("Delete tag {}", list(names)),
+            Self::OnSpark { branch, .. } => {
+                format!("Write to '{}' on {} with Spark", branch.table().id(), branch.name())
+            }
             Self::Undo { .. } => "Undo".to_owned(),
         })
     }
@@ -278,6 +233,9 @@ impl Operation {
                 }
                 of(&branch)
             }
+            Self::OnSpark { branch, statement } => {
+                crate::spark::write(session, &branch, &statement).await.map(|()| of(&branch))?
+            }
             Self::Undo { table, steps } => {
                 let mut done = Done { message: String::new(), place: table.id().clone().into(), undo };
                 for step in steps {
@@ -288,90 +246,5 @@ impl Operation {
             }
         };
         Ok(Done { message, place, undo })
-    }
-}
-
-impl Undo {
-    /// Undoing a commit makes a new one, which is staged like any other.
-    pub async fn answer(table: Table, steps: Vec<Undo>) -> Result<Answer> {
-        let moved = |branch: &Branch| {
-            Error::conflict(format!("{branch} has changed too much since for this to be undone."))
-                .hint("Restore or revert from its history.")
-        };
-        Ok(match steps.as_slice() {
-            [] => return Err(Error::refused("This cannot be undone.")),
-            [Self::Revert { branch, snapshot_id, commit }] => {
-                let branch = table.branch(branch).await?;
-                if branch.kept_snapshot(*snapshot_id).await?.key() != commit {
-                    return Err(moved(&branch));
-                }
-                Answer::Change(Arc::new(Revert { branch, snapshot_id: *snapshot_id }))
-            }
-            [Self::Restore { branch, snapshot_id, head }] => {
-                let branch = table.branch(branch).await?;
-                let now = branch.head().await?;
-                if now.snapshot().map(Snapshot::key) != Some(head) {
-                    return Err(moved(&branch));
-                }
-                let version = match snapshot_id {
-                    Some(id) => branch.at(branch.kept_snapshot(*id).await?).await?,
-                    None => now.emptied(),
-                };
-                Answer::Change(Arc::new(Restore {
-                    branch,
-                    version,
-                    name: "the rows from before the fast-forward".to_owned(),
-                }))
-            }
-            _ => Answer::Operation(Box::new(Operation::Undo { table, steps })),
-        })
-    }
-
-    async fn run(self, session: &Session, table: &Table) -> Result<Done> {
-        let done = |message: String, undo| Ok(Done { message, place: table.id().clone().into(), undo });
-        let operation = match self {
-            Self::Revert { .. } | Self::Restore { .. } => return Err(Error::internal("A commit is undone by itself.")),
-            Self::RestoreSchema { branch, schema_id, latest } => {
-                table.branch(&branch).await?.restore_schema(schema_id, latest).await?;
-                return done(
-                    format!("Restore the schema of {branch}"),
-                    vec![Self::RestoreSchema { branch, schema_id: latest, latest: latest + 1 }],
-                );
-            }
-            Self::RestoreBranch { name, archive } => {
-                table.restore_branch(&name, &archive).await?;
-                return done(format!("Restore branch '{name}'"), vec![Self::DropBranch { name }]);
-            }
-            Self::RestoreTag { branch, name, content } => {
-                let holder = table.branch(&branch).await?;
-                let redo = match holder.find_tag(&name).await? {
-                    Some(now) => Self::RestoreTag {
-                        branch,
-                        name: name.clone(),
-                        content: String::from_utf8_lossy(&now.content).into_owned(),
-                    },
-                    None => Self::DeleteTag { branch, name: name.clone() },
-                };
-                holder.restore_tag(&name, content.into()).await?;
-                return done(format!("Restore tag '{name}'"), vec![redo]);
-            }
-            Self::RenameTable { database, table: name } => {
-                let catalog = session.catalog(&table.id().catalog)?.clone();
-                Operation::RenameTable {
-                    to: TableId { catalog: catalog.name().to_owned(), database, table: name },
-                    catalog,
-                    table: table.clone(),
-                }
-            }
-            Self::DropBranch { name } => Operation::DropBranches { table: table.clone(), names: vec![name] },
-            Self::RenameBranch { name, to } => Operation::RenameBranch { table: table.clone(), name, to },
-            Self::DeleteTag { branch, name } => {
-                Operation::DeleteTags { branch: table.branch(&branch).await?, names: vec![name] }
-            }
-            Self::RenameTag { branch, name, to } => {
-                Operation::RenameTag { branch: table.branch(&branch).await?, name, to }
-            }
-        };
-        operation.run(session).await
     }
 }

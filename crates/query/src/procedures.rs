@@ -87,6 +87,7 @@ pub(crate) async fn call(names: &Names, name: &str, given: &[(Option<String>, Op
             return Ok(Answer::Change(Arc::new(Compact {
                 branch,
                 partitions: arguments.get("partitions").map(String::from),
+                named: Vec::new(),
             })));
         }
         _ => {

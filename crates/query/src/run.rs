@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anabranch_lake::{State, lazily};
-use anabranch_model::{Error, ErrorKind, Position, Result, SqlScope, SqlStatement, TableId};
+use anabranch_model::{Error, ErrorKind, Position, Result, SqlEngine, SqlScope, SqlStatement, TableId};
 use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder};
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -12,7 +12,7 @@ use crate::names::{DEFAULT_DATABASE, Names, locate, version};
 use crate::plan::Planner;
 use crate::syntax::{Alter, Existing, RefKind, Statement, TableName, parse, parse_table_name};
 use crate::write::{ChangeRowsStatement, CreateTableStatement, InsertStatement, TruncateStatement};
-use crate::{Change, Operation, RowStream, Session, procedures, show};
+use crate::{Change, Operation, RowStream, Session, procedures, show, spark};
 
 pub enum Answer {
     Rows(RowStream),
@@ -24,9 +24,15 @@ pub enum Answer {
 
 impl Session {
     /// `USE` and `SWITCH` change `scope`.
-    pub async fn answer(&self, statement: &SqlStatement, scope: &mut SqlScope) -> Result<Answer> {
+    pub async fn answer(&self, statement: &SqlStatement, scope: &mut SqlScope, engine: SqlEngine) -> Result<Answer> {
         let mut names = Names { session: self.clone(), scope: scope.clone() };
-        let answer = answer(&mut names, parse(&statement.text)?).await?;
+        let parsed = parse(&statement.text)?;
+        if engine == SqlEngine::Spark
+            && let Some(answer) = Box::pin(spark::answer(&names, &statement.text, &parsed)).await?
+        {
+            return Ok(answer);
+        }
+        let answer = answer(&mut names, parsed).await?;
         *scope = names.scope;
         Ok(answer)
     }
@@ -228,15 +234,14 @@ async fn alter(names: &Names, name: &TableName, action: Alter) -> Result<Answer>
                         .hint("To go back, use rollback_to."));
                 }
                 RefKind::Branch => Operation::CreateBranch { name, from, through, replace },
-                RefKind::Tag
-                    if branch.kept_snapshot(from.snapshot_to_tag()?.id()).await? != from.snapshot_to_tag()? =>
-                {
-                    return Err(Error::refused("A tag can mark only a snapshot of its own branch."));
+                RefKind::Tag => {
+                    let snapshot = from.snapshot_to_tag()?;
+                    branch.require_own(&snapshot).await?;
+                    match replace {
+                        true => Operation::ReplaceTag { branch, name, snapshot, retained },
+                        false => Operation::CreateTag { branch, name, snapshot, retained },
+                    }
                 }
-                RefKind::Tag if replace => {
-                    Operation::ReplaceTag { snapshot: from.snapshot_to_tag()?, branch, name, retained }
-                }
-                RefKind::Tag => Operation::CreateTag { snapshot: from.snapshot_to_tag()?, branch, name, retained },
             }
         }
         Alter::Drop { kind, name, if_present } => {

@@ -22,7 +22,8 @@ pub(crate) async fn show(names: &Names, what: &Show) -> Result<RowStream> {
         ),
         Show::Tables { database, like } => {
             let (catalog, database) = names.database(database)?;
-            list("table", session.catalog(&catalog)?.tables(&database).await?, like.as_ref())
+            let tables = session.catalog(&catalog)?.tables(&database).await?.into_iter();
+            list("table", tables.filter(|table| table.is_paimon).map(|table| table.name).collect(), like.as_ref())
         }
         Show::Columns(table) => {
             let info = names.state(table).await?.describe();

@@ -3,14 +3,28 @@
 export type Commands = {
   list_catalogs: { request: null; reply: Array<CatalogInfo> };
   open_warehouse: { request: OpenWarehouse; reply: CatalogInfo };
+  test_connection: { request: ConnectionForm; reply: ConnectionReport };
+  save_connection: { request: ConnectionForm; reply: CatalogInfo };
+  unlock_catalog: { request: UnlockCatalog; reply: null };
   close_catalog: { request: CatalogId; reply: null };
   list_databases: { request: CatalogId; reply: Array<string> };
-  list_tables: { request: DatabaseId; reply: Array<string> };
+  list_tables: { request: DatabaseId; reply: Array<TableEntry> };
   describe_table: { request: TableVersion; reply: TableInfo };
+  manage: { request: Manage; reply: Outcome };
+  alter_table: { request: AlterTable; reply: Outcome };
+  read_schemas: { request: BranchId; reply: Array<SchemaVersion> };
+  read_files: { request: TableVersion; reply: Array<PartitionFiles> };
+  compact: { request: CompactFiles; reply: Outcome };
   open_rows: { request: TableVersion; reply: RowSet };
   read_rows: { request: ReadRows; reply: Page };
   close_rows: { request: RowSetId; reply: null };
   diff_versions: { request: DiffVersions; reply: Diff };
+  view_rows: { request: ViewRows; reply: RowSet };
+  profile_column: { request: ProfileColumn; reply: Profile };
+  edit_rules: { request: TableVersion; reply: EditRules };
+  check_values: { request: CheckValues; reply: Array<CheckedValue> };
+  find_stale_edits: { request: EditRows; reply: Array<StaleEdit> };
+  edit_rows: { request: EditRows; reply: Outcome };
   split_sql: { request: SplitSql; reply: Array<SqlStatement> };
   run_sql: { request: RunSql; reply: SqlResult };
   inspect_files: { request: InspectFiles; reply: FileInspection };
@@ -19,6 +33,9 @@ export type Commands = {
   commit_review: { request: CommitReview; reply: Outcome };
   discard_review: { request: ReviewId; reply: null };
   read_history: { request: ReadHistory; reply: History };
+  fingerprint_table: { request: TableId; reply: string };
+  read_row_history: { request: ReadRowHistory; reply: RowSet };
+  trace_value: { request: TraceValue; reply: Trace };
   create_branch: { request: CreateRef; reply: null };
   drop_branch: { request: BranchId; reply: null };
   create_tag: { request: CreateRef; reply: null };
@@ -28,12 +45,26 @@ export type Commands = {
   revert: { request: Revert; reply: Outcome };
   list_activity: { request: ListActivity; reply: Array<Activity> };
   undo: { request: UndoActivity; reply: Outcome };
+  read_state: { request: StateName; reply: string | null };
+  write_state: { request: WriteState; reply: null };
+  list_queries: { request: null; reply: SavedQueries };
+  save_query: { request: SaveQuery; reply: null };
+  delete_query: { request: QueryName; reply: null };
 };
 
 /**
  * One operation on an open catalog. Lists have the newest first.
  */
 export type Activity = { id: string, timeMillis: number, table: TableId | null, description: string, statement: string | null, canUndo: boolean, };
+
+/**
+ * One new schema for one branch. A dry run answers with a sentence on what would change.
+ */
+export type AlterTable = { of: BranchId, 
+/**
+ * In order, so each names columns as the one before left them.
+ */
+edits: Array<SchemaEdit>, write: WriteOptions, };
 
 export type Ambiguity = "dateOrder" | "decimalMark";
 
@@ -50,6 +81,12 @@ hint: string | null,
  * Where in the SQL text the cause lies.
  */
 position: Position | null, };
+
+export type Bar = { label: string, count: number, 
+/**
+ * Keep exactly the bar's rows.
+ */
+filters: Array<Filter>, };
 
 export type BranchId = { table: TableId, branch: string, };
 
@@ -69,16 +106,34 @@ behind: number, };
 
 export type CatalogId = { catalog: string, };
 
-export type CatalogInfo = { 
+export type CatalogInfo = { isSample: boolean, 
 /**
  * Unique among open catalogs, and usable in SQL.
  */
-name: string, location: string, isSample: boolean, };
+name: string, 
+/**
+ * A folder or a URL; for a REST catalog, the warehouse's name on the server.
+ */
+location: string, 
+/**
+ * Under Paimon's own names, without the secrets.
+ */
+options: { [key in string]: string }, 
+/**
+ * The names of the secret options that it uses.
+ */
+secrets: Array<string>, colour: Colour | null, readOnly: boolean, };
 
 /**
  * Settles one listed conflict, named by its `key` and `column` values.
  */
 export type CellChoice = { key: string, column: string | null, side: Side, };
+
+export type CheckValues = { of: TableVersion, values: Array<TypedValue>, };
+
+export type CheckedValue = { "kind": "fits", text: string | null, } | { "kind": "unfit", reason: string, };
+
+export type Colour = "red" | "orange" | "green" | "blue" | "purple";
 
 export type Column = { name: string, 
 /**
@@ -115,7 +170,51 @@ summary: string, timeMillis: number, };
 
 export type CommitKind = "append" | "overwrite" | "compact" | "analyze";
 
-export type CommitReview = { id: number, message: string | null, };
+export type CommitReview = { id: number, message: string | null, 
+/**
+ * Makes this branch, and commits there instead. If the name is refused, the review stays open.
+ */
+newBranch?: string, };
+
+export type CompactFiles = { of: BranchId, 
+/**
+ * By name. With none, all of them.
+ */
+partitions: Array<string>, write: WriteOptions, };
+
+export type Connection = { 
+/**
+ * Unique among open catalogs, and usable in SQL.
+ */
+name: string, 
+/**
+ * A folder or a URL; for a REST catalog, the warehouse's name on the server.
+ */
+location: string, 
+/**
+ * Under Paimon's own names, without the secrets.
+ */
+options: { [key in string]: string }, 
+/**
+ * The names of the secret options that it uses.
+ */
+secrets: Array<string>, colour: Colour | null, readOnly: boolean, };
+
+export type ConnectionForm = { connection: Connection, 
+/**
+ * By name. One of `connection.secrets` that is left out keeps its value from `replaces`.
+ */
+secretValues: { [key in string]: string }, 
+/**
+ * The saved connection that is being edited.
+ */
+replaces: string | null, };
+
+export type ConnectionReport = { 
+/**
+ * One sentence for each thing that was tried and worked.
+ */
+findings: Array<string>, };
 
 /**
  * Makes a branch or a tag.
@@ -149,7 +248,22 @@ export type DiffVersions = { table: TableId,
  */
 from: Version | null, to: Version, };
 
-export type ErrorKind = "invalid" | "notFound" | "alreadyExists" | "refused" | "conflict" | "streamingJob" | "unsupported" | "outOfMemory" | "storage" | "damaged" | "cancelled" | "internal";
+export type EditRows = { of: BranchId, 
+/**
+ * The names of the cells in each edit. Refused if the table has other columns by now.
+ */
+columns: Array<string>, edits: Array<RowEdit>, write: WriteOptions, };
+
+/**
+ * Each is the reason why that cannot be done here, or absent if it can.
+ */
+export type EditRules = { insert: string | null, update: string | null, delete: string | null, 
+/**
+ * One for each column: why its cells cannot change in a stored row.
+ */
+columns: Array<string | null>, };
+
+export type ErrorKind = "invalid" | "notFound" | "alreadyExists" | "refused" | "conflict" | "streamingJob" | "unsupported" | "needsSecret" | "outOfMemory" | "storage" | "damaged" | "cancelled" | "internal";
 
 export type ExportRows = { 
 /**
@@ -207,6 +321,12 @@ remembered?: RememberedImport | null, };
  */
 export type FileLayout = { "kind": "csv", encoding: string, delimiter: string, headerLine: number, } | { "kind": "parquet" } | { "kind": "workbook", sheet: string, sheets: Array<string>, headerLine: number, };
 
+export type Filter = { column: number, test: Test, 
+/**
+ * Read in the column's type. Ignored by `isNull` and `isNotNull`.
+ */
+value: string, };
+
 export type History = { 
 /**
  * Newest first, and every commit before its parents.
@@ -255,6 +375,8 @@ target: ImportTarget | null, };
 
 export type ListActivity = { limit: number, };
 
+export type Manage = { "kind": "createDatabase", database: DatabaseId, } | { "kind": "dropDatabase", database: DatabaseId, } | { "kind": "createTable", table: TableId, columns: Array<Column>, primaryKey: Array<string>, partitionKeys: Array<string>, } | { "kind": "dropTable", table: TableId, } | { "kind": "renameTable", table: TableId, to: string, } | { "kind": "renameBranch", branch: BranchId, to: string, } | { "kind": "renameTag", tag: TagId, to: string, } | { "kind": "replaceTag", tag: TagId, to: Version, retain: string | null, };
+
 export type MergeChoices = { 
 /**
  * Settles every conflict that `cells` does not.
@@ -275,10 +397,32 @@ export type Page = {
  */
 rows: Array<Array<string | null>>, };
 
+export type PartitionFiles = { 
+/**
+ * `day=2024-05-01/region=eu`; empty in a table with no partitions.
+ */
+name: string, buckets: number, files: number, bytes: number, 
+/**
+ * In a keyed table this counts superseded rows too, until they are compacted.
+ */
+records: number, writtenMillis: number | null, };
+
 /**
  * Both counted from 1, in characters.
  */
 export type Position = { line: number, column: number, };
+
+export type Profile = { rows: number, nulls: number, 
+/**
+ * Absent for nested and binary values, as are the range and the bars.
+ */
+distinct: number | null, isDistinctEstimated: boolean, min: string | null, max: string | null, 
+/**
+ * Ranges in order, or else the commonest values, commonest first.
+ */
+isHistogram: boolean, bars: Array<Bar>, };
+
+export type ProfileColumn = { id: number, column: number, };
 
 /**
  * Sent while a command runs.
@@ -296,6 +440,8 @@ fraction: number | null, };
 export type Promote = { table: TableId, source: string, target: string, method: Promotion, write: WriteOptions, };
 
 export type Promotion = { "kind": "fastForward" } | { "kind": "merge", choices: MergeChoices, } | { "kind": "replace" };
+
+export type QueryName = { name: string, };
 
 export type Question = { about: Ambiguity, column: string, line: number, 
 /**
@@ -334,6 +480,15 @@ keepAllRows?: boolean,
  */
 fillShortRows?: boolean, };
 
+/**
+ * The columns are `_snapshot`, `_time`, `_author`, `_message`, then a diff's. Oldest first.
+ */
+export type ReadRowHistory = { of: BranchId, 
+/**
+ * In the order of the primary key.
+ */
+key: Array<string>, };
+
 export type ReadRows = { id: number, offset: number, limit: number, };
 
 export type RememberedImport = { target: ImportTarget, mode: ImportMode, read: ReadOptions, extraColumns: ExtraColumns, };
@@ -353,11 +508,28 @@ export type Review = { id: number, table: TableId, branch: string, diff: Diff,
  * The message that the commit gets unless the user gives another. Absent for a
  * fast-forward, whose commits keep their own.
  */
-message: string | null, notes: Array<string>, };
+message: string | null, notes: Array<string>, 
+/**
+ * Whether it can be committed to a new branch instead. Not a fast-forward or a new table.
+ */
+canBranch: boolean, };
 
 export type ReviewId = { id: number, };
 
 export type RowCounts = { inserted: number, updated: number, deleted: number, };
+
+/**
+ * Whole rows. Each edit takes one stored row, also where several are identical. A key may change.
+ */
+export type RowEdit = { 
+/**
+ * As it was read. Absent for a new row.
+ */
+before: Array<string | null> | null, 
+/**
+ * Absent for a deleted row.
+ */
+after: Array<string | null> | null, };
 
 /**
  * A fixed list of rows, held by the backend until `close_rows`. Later commits do not change it.
@@ -366,11 +538,49 @@ export type RowSet = { id: number, columns: Array<Column>, rowCount: number, };
 
 export type RowSetId = { id: number, };
 
-export type RunSql = { statement: SqlStatement, scope: SqlScope, write: WriteOptions, };
+export type RunSql = { statement: SqlStatement, scope: SqlScope, write: WriteOptions, engine?: SqlEngine, };
+
+/**
+ * Refused if another query has the name.
+ */
+export type SaveQuery = { query: SavedQuery, 
+/**
+ * The name that it was saved under so far.
+ */
+replaces: string | null, };
+
+export type SavedQueries = { folder: string, 
+/**
+ * By name.
+ */
+queries: Array<SavedQuery>, };
+
+/**
+ * The file `name.sql`.
+ */
+export type SavedQuery = { name: string, text: string, };
+
+export type SchemaEdit = { "kind": "add", column: Column, } | { "kind": "drop", column: string, } | { "kind": "rename", column: string, to: string, } | { "kind": "retype", column: string, sqlType: string, } | { "kind": "setNullable", column: string, nullable: boolean, } | { "kind": "setDefault", column: string, default: string | null, } | { "kind": "describe", column: string, comment: string, } | { "kind": "move", column: string, after: string | null, } | { "kind": "setOption", key: string, value: string | null, } | { "kind": "setComment", comment: string, };
+
+/**
+ * Lists have the newest first.
+ */
+export type SchemaVersion = { id: number, timeMillis: number, 
+/**
+ * One sentence each; none for the first schema.
+ */
+changes: Array<string>, };
 
 export type Side = "source" | "target";
 
+/**
+ * NULL comes last either way.
+ */
+export type SortKey = { column: number, descending: boolean, };
+
 export type SplitSql = { script: string, };
+
+export type SqlEngine = "local" | "spark";
 
 export type SqlResult = { outcome: Outcome, 
 /**
@@ -390,6 +600,30 @@ checkout: BranchId | null, };
 
 export type SqlStatement = { text: string, start: Position, };
 
+/**
+ * An edit that cannot go ahead: its row has changed or gone, or its new key is taken.
+ */
+export type StaleEdit = { 
+/**
+ * Its place in `edits`.
+ */
+edit: number, reason: string, 
+/**
+ * The row that has its key now, if there is one.
+ */
+stored: Array<string | null> | null, };
+
+/**
+ * Lower-case letters, digits and hyphens.
+ */
+export type StateName = { name: string, };
+
+export type TableEntry = { name: string, 
+/**
+ * A Hive Metastore lists other kinds of table too, which cannot be opened.
+ */
+isPaimon: boolean, };
+
 export type TableId = { catalog: string, database: string, table: string, };
 
 export type TableInfo = { columns: Array<Column>, primaryKey: Array<string>, partitionKeys: Array<string>, options: { [key in string]: string }, comment: string | null, 
@@ -408,12 +642,63 @@ export type TagInfo = { name: string, branch: string,
  */
 commit: string, snapshotId: number, expiresMillis: number | null, };
 
+export type Test = "equals" | "differs" | "below" | "atMost" | "above" | "atLeast" | "contains" | "isNull" | "isNotNull";
+
+export type Trace = { 
+/**
+ * Oldest first, without compactions. Of a long history, an even sample.
+ */
+points: Array<TracePoint>, };
+
+export type TracePoint = { 
+/**
+ * The commit's key.
+ */
+commit: string, snapshotId: number, timeMillis: number, message: string | null, value: string | null, 
+/**
+ * Why the query failed here: a column may not have existed yet.
+ */
+problem: string | null, 
+/**
+ * Whether commits were left out since the point before. Trace between the two to see them.
+ */
+followsSkipped: boolean, };
+
+/**
+ * Runs a query that gives one value at commit after commit of a branch.
+ */
+export type TraceValue = { of: BranchId, 
+/**
+ * The table's plain name in it means each commit in turn.
+ */
+query: string, 
+/**
+ * Snapshot ids, both included. With none, the whole history.
+ */
+between: [number, number] | null, };
+
+export type TypedValue = { column: number, text: string | null, };
+
 export type UndoActivity = { id: string, write: WriteOptions, };
+
+/**
+ * Answers an error of kind `needsSecret`, for as long as the app runs.
+ */
+export type UnlockCatalog = { catalog: string, secretValues: { [key in string]: string }, };
 
 /**
  * One state of a table. Only a branch can be written to.
  */
 export type Version = { "kind": "branch", branch: string, } | { "kind": "tag", branch: string, tag: string, } | { "kind": "snapshot", branch: string, id: number, };
+
+/**
+ * Makes a new row set from the one with this id, which stays open.
+ */
+export type ViewRows = { id: number, 
+/**
+ * A row must pass them all.
+ */
+filters: Array<Filter>, sort: Array<SortKey>, };
 
 export type WriteMode = "commit" | "review" | "dryRun";
 
@@ -422,6 +707,15 @@ export type WriteOptions = { mode: WriteMode, message: string | null,
  * The user's word that the streaming job which lately wrote this table has stopped.
  */
 jobStopped?: boolean, };
+
+/**
+ * On disk, whole, when the command answers.
+ */
+export type WriteState = { name: string, 
+/**
+ * JSON. With none, the state is removed.
+ */
+json: string | null, };
 
 export type Written = { table: TableId, branch: string, 
 /**

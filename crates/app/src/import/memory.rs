@@ -28,14 +28,16 @@ impl App {
         let Import { target, mode, read, extra_columns, .. } = request.clone();
         let latest =
             Memory { columns: columns_of(source), choices: RememberedImport { target, mode, read, extra_columns } };
-        let mut memories = self.import_memories();
-        memories.retain(|memory| {
-            memory.columns != latest.columns
-                || memory.choices.target.table.catalog != latest.choices.target.table.catalog
-        });
-        memories.insert(0, latest);
-        memories.truncate(MOST_KEPT);
-        if let Err(error) = self.0.home.write(FILE, memories) {
+        let remember = |memories: &mut Vec<Memory>| {
+            memories.retain(|memory| {
+                memory.columns != latest.columns
+                    || memory.choices.target.table.catalog != latest.choices.target.table.catalog
+            });
+            memories.insert(0, latest);
+            memories.truncate(MOST_KEPT);
+            Ok(())
+        };
+        if let Err(error) = self.0.home.update(FILE, remember) {
             tracing::warn!(%error, "an import's choices were not remembered");
         }
     }

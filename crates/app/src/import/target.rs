@@ -4,10 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anabranch_files::{ColumnTypes, Source};
-use anabranch_lake::{Branch, Schema, State, arrow_type, map_type};
+use anabranch_lake::{Branch, Schema, State, arrow_type};
 use anabranch_model::*;
-use anabranch_query::{Session, parse_type};
-use arrow::datatypes::{DataType, FieldRef};
+use anabranch_query::Session;
+use arrow::datatypes::FieldRef;
+
+use crate::cells::readable;
+use crate::manage::data_type;
 
 /// In a commit's details.
 pub(super) const FILE_NAMES: &str = "files";
@@ -31,11 +34,8 @@ pub(super) async fn open_source(
     key: &[String],
     job: &Job,
 ) -> Result<Arc<Source>> {
-    let chosen = read.types.iter().map(|(name, text)| {
-        let unknown =
-            |error: Error| Error { message: format!("Column '{name}': {}", error.message), position: None, ..error };
-        Ok((name.clone(), readable(&arrow_type(&parse_type(text).map_err(unknown)?)?)))
-    });
+    let chosen =
+        read.types.iter().map(|(name, text)| Ok((name.clone(), readable(&arrow_type(&data_type(name, text)?)?))));
     let column = |field: &FieldRef| field.as_ref().clone().with_data_type(readable(field.data_type()));
     let types = ColumnTypes {
         table: table.map(|table| {
@@ -48,19 +48,13 @@ pub(super) async fn open_source(
     tokio::task::spawn_blocking(move || Source::open(&paths, &read, &types, &job).map(Arc::new)).await.or_bug()?
 }
 
-/// A vector is read as a list. Its length is checked on the way into the table.
-fn readable(data_type: &DataType) -> DataType {
-    map_type(data_type, &|inner| match inner {
-        DataType::FixedSizeList(item, _) => DataType::List(item),
-        other => other,
-    })
-}
-
 /// Says so if a recent commit of the branch imported the same bytes.
 pub(super) async fn repeat_note(head: &State, source: &Source) -> Option<String> {
     let latest = head.snapshot()?.id();
-    for id in (1.max(latest - COMMITS_SEARCHED)..=latest).rev() {
-        let details = head.branch().kept_snapshot(id).await.ok()?.provenance().details;
+    let recent =
+        head.branch().sample_snapshots(latest - COMMITS_SEARCHED + 1..=latest, COMMITS_SEARCHED as usize).await.ok()?;
+    for snapshot in recent.iter().rev() {
+        let (id, details) = (snapshot.id(), snapshot.provenance().details);
         if details.get(FILE_HASH) == Some(&source.hash) {
             return Some(format!(
                 "The same file was already imported, as {} in snapshot {id}.",

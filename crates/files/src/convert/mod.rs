@@ -4,12 +4,14 @@ mod cast;
 mod nested;
 mod text;
 
-use anabranch_model::{DateOrder, DecimalMark};
+use anabranch_model::{DateOrder, DecimalMark, Error, Result};
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, TimeUnit};
 
 pub(crate) use cast::{cast_exactly, storable_type};
 pub(crate) use text::parse_column;
+
+use crate::value::{Cell, CellKind};
 
 /// How one column writes its numbers and dates.
 #[derive(Clone, Copy)]
@@ -28,6 +30,18 @@ pub(crate) struct Converted {
     /// NULL in each bad row.
     pub values: ArrayRef,
     pub bad_rows: Vec<usize>,
+}
+
+/// The reverse of `cell_texts`, for values that a user typed or pasted. Only an absent text is NULL.
+pub fn parse_cells(texts: &[Option<&str>], to: &DataType) -> Result<ArrayRef> {
+    let values = parse_column(texts.iter().map(|text| Cell::of(*text, CellKind::Quoted)), to, Spelling::OURS)?.values;
+    match texts.iter().enumerate().find_map(|(row, text)| text.filter(|_| values.is_null(row))) {
+        Some(text) => {
+            let shown: String = text.chars().take(80).collect();
+            Err(Error::invalid(format!("'{shown}' is not {}.", describe(to, Spelling::OURS))))
+        }
+        None => Ok(values),
+    }
 }
 
 /// What a column holds, to end the sentence "… which is not".

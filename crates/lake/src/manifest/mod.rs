@@ -2,12 +2,12 @@
 
 mod orc;
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use anabranch_model::Result;
 use paimon::io::FileIO;
-use paimon::spec::{DataFileMeta, FileKind, Manifest, ManifestEntry, ManifestFileMeta};
+use paimon::spec::{DataFileMeta, FileKind, Manifest, ManifestEntry, ManifestFileMeta, ManifestList};
 
 pub(crate) use self::orc::OrcManifests;
 use crate::values::{Summary, Tuple};
@@ -16,7 +16,6 @@ use crate::{Explain, Schema, Table};
 
 /// Comes to about Java's 8 MB target.
 const ENTRIES_PER_MANIFEST: usize = 50_000;
-const CACHED_ENTRIES: usize = 200_000;
 
 #[derive(Clone)]
 pub(crate) struct Entry {
@@ -34,37 +33,22 @@ impl Entry {
     }
 }
 
-/// By path. A manifest never changes, and its name is never reused.
-#[derive(Default)]
-pub(crate) struct ManifestCache(Mutex<Cached>);
-
-#[derive(Default)]
-struct Cached {
-    entries: usize,
-    by_path: HashMap<String, Arc<[Entry]>>,
-}
-
-impl ManifestCache {
-    fn get(&self, path: &str) -> Option<Arc<[Entry]>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).by_path.get(path).cloned()
-    }
-
-    fn insert(&self, path: String, entries: Arc<[Entry]>) {
-        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if cache.entries > CACHED_ENTRIES {
-            *cache = Default::default();
-        }
-        cache.entries += entries.len();
-        cache.by_path.insert(path, entries);
-    }
-}
-
 pub(crate) fn path(table: &Table, name: &str) -> String {
     format!("{}/manifest/{name}", table.path())
 }
 
+pub(crate) async fn read_list(table: &Table, file_io: &FileIO, name: &str) -> Result<Arc<[ManifestFileMeta]>> {
+    let (path, cache) = (path(table, name), &table.warehouse.0.caches.manifest_lists);
+    if let Some(cached) = cache.get(&path) {
+        return Ok(cached);
+    }
+    let manifests: Arc<[_]> = ManifestList::read(file_io, &path).await.reading(&path)?.into();
+    cache.insert(path, manifests.clone(), manifests.len());
+    Ok(manifests)
+}
+
 pub(crate) async fn read(table: &Table, file_io: &FileIO, manifest: &ManifestFileMeta) -> Result<Arc<[Entry]>> {
-    let (path, cache) = (path(table, manifest.file_name()), &table.warehouse.0.manifests);
+    let (path, cache) = (path(table, manifest.file_name()), &table.warehouse.0.caches.manifests);
     if let Some(cached) = cache.get(&path) {
         return Ok(cached);
     }
@@ -87,7 +71,7 @@ pub(crate) async fn read(table: &Table, file_io: &FileIO, manifest: &ManifestFil
         file: Arc::new(entry.file().clone()),
     });
     let entries: Arc<[Entry]> = entries.collect();
-    cache.insert(path, entries.clone());
+    cache.insert(path, entries.clone(), entries.len());
     Ok(entries)
 }
 
@@ -112,7 +96,7 @@ pub(crate) async fn write(scratch: &Scratch, schema: &Schema, entries: &[Entry])
         let stored: Vec<_> = chunk.iter().map(stored).collect();
         let size =
             scratch.write_with(path.clone(), async move |io, path| Manifest::write(&io, &path, &stored).await).await?;
-        table.warehouse.0.manifests.insert(path, chunk.into());
+        table.warehouse.0.caches.manifests.insert(path, chunk.into(), chunk.len());
         written.push(describe(name, size, schema, chunk)?);
     }
     Ok(written)

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Lineage, Tag};
-use crate::storage::hidden_name;
+use crate::storage::Storage;
 use crate::write::Scratch;
 use crate::{Branch, State, Table, names};
 
@@ -23,43 +23,33 @@ pub struct Archive {
 impl Table {
     /// A branch that starts as `from` is; from an emptied state, an empty one. If `from` was reached
     /// through a tag, the branch gets a copy of it, as in Java.
-    pub async fn create_branch(&self, name: &str, from: &State, through: Option<&Tag>) -> Result<()> {
-        names::check_new_branch(name)?;
+    pub async fn create_branch(&self, name: &str, from: &State, through: Option<&Tag>) -> Result<Branch> {
         from.schema().require_snapshots()?;
-        let (parent, branch) = (from.branch(), self.branch_unchecked(name));
-        if branch.exists().await? {
-            return Err(taken(&branch));
-        }
-        let mut files = Vec::new();
-        for id in parent.schema_ids().await?.into_iter().filter(|id| *id <= from.schema().id()) {
-            files.push((format!("schema/schema-{id}"), parent.schema_file(id).await?));
-        }
+        let (parent, branch) = (from.branch(), self.vacant_branch(name).await?);
         if let Some(snapshot) = from.snapshot() {
-            let id = snapshot.id();
-            files.push((format!("snapshot/snapshot-{id}"), snapshot.to_bytes()));
-            files.extend(["EARLIEST", "LATEST"].map(|hint| (format!("snapshot/{hint}"), id.to_string().into())));
-            let mut tags = vec![Tag::pin_of(snapshot)];
-            tags.extend(through.filter(|tag| !tag.is_pin()).cloned());
-            if !parent.is_main() {
-                // The parent may be dropped, and with it the record of where this chain left main.
-                tags.extend(
-                    parent.tags_and_pins().await?.into_iter().filter(|tag| tag.is_pin() && tag.snapshot.id() < id),
-                );
-                let first = parent.snapshots(parent.snapshot_ids().await?.into_iter().take(1).collect()).await?;
-                tags.extend(first.iter().filter(|first| first.id() < id).map(Tag::pin_of));
-            }
-            files.extend(tags.into_iter().map(|tag| (format!("tag/tag-{}", tag.name), tag.content)));
             parent.pin(snapshot).await?;
         }
-        publish(&branch, files.into_iter().collect()).await?;
-        // A branch dropped meanwhile may have taken the pin with it.
-        match from.snapshot() {
-            Some(snapshot) => parent.pin(snapshot).await,
-            None => Ok(()),
+        if !self.keeper()?.add_branch(&branch, from, through).await? {
+            return Err(taken(&branch));
         }
+        // A branch dropped meanwhile may have taken the pin with it.
+        if let Some(snapshot) = from.snapshot()
+            && let Err(error) = parent.pin(snapshot).await
+        {
+            tracing::warn!("{}", error.message);
+        }
+        Ok(branch)
+    }
+
+    /// Refuses a name that a new branch cannot have.
+    pub async fn vacant_branch(&self, name: &str) -> Result<Branch> {
+        names::check_new_branch(name)?;
+        let branch = self.branch_unchecked(name);
+        if branch.exists().await? { Err(taken(&branch)) } else { Ok(branch) }
     }
 
     pub async fn rename_branch(&self, name: &str, to: &str) -> Result<()> {
+        self.keeper()?.allow("rename a branch")?;
         let branch = self.removable(name, "renamed").await?;
         names::check_new_branch(to)?;
         let renamed = self.branch_unchecked(to);
@@ -83,7 +73,7 @@ impl Table {
                     .extend(self.storage().read(&branch.path(&path)).await?.map(|content| (path, text(&content))));
             }
         }
-        self.storage().delete_directory(&branch.directory()).await?;
+        self.keeper()?.drop_branch(&branch).await?;
         if let Err(error) = self.release_pins(&mut archive).await {
             tracing::warn!("pins were left on main: {}", error.message);
         }
@@ -91,16 +81,14 @@ impl Table {
     }
 
     pub async fn restore_branch(&self, name: &str, archive: &Archive) -> Result<()> {
-        names::check_new_branch(name)?;
+        self.keeper()?.allow("bring back a dropped branch")?;
+        let branch = self.vacant_branch(name).await?;
         let main = self.branch_unchecked(MAIN);
         for (pin, content) in &archive.pins {
             self.storage().create(&main.tag_path(pin), content.clone().into()).await?;
         }
-        publish(
-            &self.branch_unchecked(name),
-            archive.files.iter().map(|(path, content)| (path.clone(), content.clone().into())).collect(),
-        )
-        .await
+        let files = archive.files.iter().map(|(path, content)| (path.clone(), content.clone().into()));
+        if publish(&branch, files.collect()).await? { Ok(()) } else { Err(taken(&branch)) }
     }
 
     /// A pin keeps Java from ever deleting its files, so main should hold none that no branch needs.
@@ -115,7 +103,7 @@ impl Table {
                 || provenance.took.iter().any(|key| needed.contains(key.as_str()))
                 || !provenance.cancels.is_empty() && !needed.is_empty();
             if !is_needed {
-                self.storage().delete(&main.tag_path(&pin.name)).await?;
+                self.keeper()?.delete_tag(&main, &pin.name).await?;
                 archive.pins.insert(pin.name, text(&pin.content));
             }
         }
@@ -145,17 +133,44 @@ impl Table {
     }
 }
 
-/// Builds the branch's directory out of sight, then moves it into place.
-async fn publish(branch: &Branch, files: BTreeMap<String, Bytes>) -> Result<()> {
+impl Branch {
+    /// Says whether its name was still free.
+    pub(crate) async fn create_files(&self, from: &State, through: Option<&Tag>) -> Result<bool> {
+        let (parent, mut files) = (from.branch(), Vec::new());
+        for id in parent.schema_ids().await?.into_iter().filter(|id| *id <= from.schema().id()) {
+            files.push((format!("schema/schema-{id}"), parent.schema_file(id).await?));
+        }
+        if let Some(snapshot) = from.snapshot() {
+            let id = snapshot.id();
+            files.push((format!("snapshot/snapshot-{id}"), snapshot.to_bytes()));
+            files.extend(["EARLIEST", "LATEST"].map(|hint| (format!("snapshot/{hint}"), id.to_string().into())));
+            let mut tags = vec![Tag::pin_of(snapshot)];
+            tags.extend(through.filter(|tag| !tag.is_pin()).cloned());
+            if !parent.is_main() {
+                // The parent may be dropped, and with it the record of where this chain left main.
+                tags.extend(
+                    parent.tags_and_pins().await?.into_iter().filter(|tag| tag.is_pin() && tag.snapshot.id() < id),
+                );
+                let first = parent.snapshots(parent.snapshot_ids().await?.into_iter().take(1).collect()).await?;
+                tags.extend(first.iter().filter(|first| first.id() < id).map(Tag::pin_of));
+            }
+            files.extend(tags.into_iter().map(|tag| (format!("tag/tag-{}", tag.name), tag.content)));
+        }
+        publish(self, files.into_iter().collect()).await
+    }
+}
+
+/// Builds the branch's directory out of sight, then moves it into place if its name is still free.
+async fn publish(branch: &Branch, files: BTreeMap<String, Bytes>) -> Result<bool> {
     let table = branch.table();
-    let (staging, directory) = (Scratch::new(table), format!("{}/{}", table.path(), hidden_name()));
+    let (staging, directory) = (Scratch::new(table), Storage::staging_for(Some(table.path()))?);
     staging.track(&directory);
     let within = staging.child();
     futures::future::try_join_all(
         files.into_iter().map(|(path, content)| within.write(format!("{directory}/{path}"), content)),
     )
     .await?;
-    if table.storage().move_directory(&directory, &branch.directory()).await? { Ok(()) } else { Err(taken(branch)) }
+    table.storage().move_directory(&directory, &branch.directory()).await
 }
 
 fn taken(branch: &Branch) -> Error {

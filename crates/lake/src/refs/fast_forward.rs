@@ -5,13 +5,13 @@ use anabranch_model::{Error, Result};
 use bytes::Bytes;
 
 use super::Tag;
-use crate::{Branch, Snapshot, State};
+use crate::{Branch, Schema, Snapshot, State};
 
 pub struct FastForward {
     pub source: State,
     pub target: State,
     snapshots: Vec<Snapshot>,
-    schemas: Vec<(i64, Bytes)>,
+    schemas: Vec<(Schema, Bytes)>,
     tags: Vec<Tag>,
 }
 
@@ -20,6 +20,7 @@ impl FastForward {
     pub async fn plan(source: &Branch, target: &Branch) -> Result<Self> {
         let (source, target) = (source.head().await?, target.head().await?);
         target.schema().require_snapshots()?;
+        target.branch().table().require_writable()?;
         let (from, onto) = (source.branch(), target.branch());
         let refusal = |why: String| {
             Error::conflict(format!(
@@ -50,12 +51,11 @@ impl FastForward {
             return Err(refusal(format!("'{}' has a schema change that '{}' lacks", onto.name(), from.name())));
         }
         let mut schemas = Vec::new();
-        for id in theirs
-            .iter()
-            .map(|schema| schema.id())
-            .filter(|id| (target.schema().id() + 1..=source.schema().id()).contains(id))
+        for schema in
+            theirs.into_iter().filter(|schema| (target.schema().id() + 1..=source.schema().id()).contains(&schema.id()))
         {
-            schemas.push((id, from.schema_file(id).await?));
+            let content = from.schema_file(schema.id()).await?;
+            schemas.push((schema, content));
         }
 
         let mut tags = Vec::new();
@@ -109,17 +109,18 @@ impl FastForward {
         if let Some(head) = self.snapshots.last() {
             from.pin(head).await?;
         }
-        let mut schemas = self.schemas.iter().peekable();
+        let (keeper, mut schemas, mut base) =
+            (onto.table().keeper()?, self.schemas.iter().peekable(), self.target.snapshot());
         for snapshot in self.snapshots.iter().map(Some).chain([None]) {
-            while let Some((id, content)) =
-                schemas.next_if(|(id, _)| snapshot.is_none_or(|snapshot| *id <= snapshot.schema_id()))
+            while let Some((schema, content)) =
+                schemas.next_if(|(schema, _)| snapshot.is_none_or(|snapshot| schema.id() <= snapshot.schema_id()))
             {
-                if !onto.storage().create(&onto.schema_path(*id), content.clone()).await? {
+                if !keeper.add_schema(onto, schema, content.clone()).await? {
                     return Err(overtaken());
                 }
             }
             if let Some(snapshot) = snapshot {
-                if !onto.publish_snapshot(snapshot).await? {
+                if !onto.publish_snapshot(snapshot, base.replace(snapshot)).await? {
                     if let Some(last) = self.snapshots.iter().find(|published| Some(published.id()) == *reached) {
                         futures::try_join!(from.pin(last), onto.pin(last))?;
                     }
@@ -132,7 +133,7 @@ impl FastForward {
             onto.pin(head).await?;
         }
         for tag in &self.tags {
-            onto.storage().create(&onto.tag_path(&tag.name), tag.content.clone()).await?;
+            keeper.add_tag(onto, tag).await?;
         }
         Ok(())
     }

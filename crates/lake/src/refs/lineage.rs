@@ -7,10 +7,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anabranch_model::{Error, Result, Version};
-use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt, stream};
 
 use super::Tag;
 use crate::{Branch, Provenance, Snapshot, State, Table};
+
+const PARALLEL_BRANCHES: usize = 8;
 
 pub struct Lineage {
     pub(super) commits: HashMap<String, Commit>,
@@ -53,22 +55,23 @@ impl Lineage {
             let (live, tags) = futures::try_join!(branch.snapshot_ids(), branch.tags_and_pins())?;
             Ok::<_, Error>(Chain { branch, live, tags, loaded: BTreeMap::new() })
         };
-        let mut chains = try_join_all(table.branches().await?.into_iter().map(list)).await?;
+        let mut chains: Vec<_> =
+            stream::iter(table.branches().await?).map(list).buffered(PARALLEL_BRANCHES).try_collect().await?;
         let ends =
             |chain: &Chain| [chain.live.first(), chain.live.last()].into_iter().flatten().copied().collect::<Vec<_>>();
         let joints: HashSet<i64> = chains
             .iter()
             .flat_map(|chain| ends(chain).into_iter().chain(chain.tags.iter().map(|tag| tag.snapshot.id())))
             .collect();
-        for chain in &mut chains {
-            let recent = chain.live.len().saturating_sub(depth(chain.branch.name()));
-            let wanted = chain
-                .live
-                .iter()
-                .enumerate()
-                .filter(|(at, id)| *at >= recent || joints.contains(id))
-                .map(|(_, id)| *id);
-            let live = chain.branch.snapshots(wanted.collect()).await?;
+        let fetch = |chain: &Chain| {
+            let (branch, recent) = (chain.branch.clone(), chain.live.len().saturating_sub(depth(chain.branch.name())));
+            let wanted = chain.live.iter().enumerate().filter(|(at, id)| *at >= recent || joints.contains(id));
+            let wanted = wanted.map(|(_, id)| *id).collect();
+            async move { branch.remembered_snapshots(wanted).await }
+        };
+        let fetches: Vec<_> = chains.iter().map(fetch).collect();
+        let fetched: Vec<_> = stream::iter(fetches).buffered(PARALLEL_BRANCHES).try_collect().await?;
+        for (chain, live) in chains.iter_mut().zip(fetched) {
             // A live snapshot overrules a tag that a rollback left behind.
             let tagged = chain
                 .tags

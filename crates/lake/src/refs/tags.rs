@@ -70,6 +70,14 @@ impl Branch {
         self.read_tag(name.to_owned()).await
     }
 
+    /// Java orders a branch's tags by id alone, so another branch's snapshot would shadow one of its own.
+    pub async fn require_own(&self, snapshot: &Snapshot) -> Result<()> {
+        match self.kept_snapshot(snapshot.id()).await? == *snapshot {
+            true => Ok(()),
+            false => Err(Error::refused("A tag can mark only a snapshot of its own branch.")),
+        }
+    }
+
     /// With no `retained`, the table's `tag.default-time-retained` applies.
     pub async fn create_tag(&self, name: &str, snapshot: &Snapshot, retained: Option<Duration>) -> Result<()> {
         let head = self.head().await?;
@@ -81,7 +89,8 @@ impl Branch {
     /// Creates a tag from the content of its file.
     async fn put_tag(&self, name: &str, content: Bytes) -> Result<()> {
         names::check_new_tag(name)?;
-        if self.storage().create(&self.tag_path(name), content).await? {
+        let tag = Tag::parse(name.to_owned(), content, &self.tag_path(name))?;
+        if self.find_tag(name).await?.is_none() && self.table().keeper()?.add_tag(self, &tag).await? {
             return Ok(());
         }
         Err(Error::already_exists(format!("{self} already has a tag '{name}'.")).hint("To move it, use replace_tag."))
@@ -89,6 +98,7 @@ impl Branch {
 
     /// Writes that one file and nothing else. Returns the tag as it was.
     pub async fn replace_tag(&self, name: &str, snapshot: &Snapshot, retained: Option<Duration>) -> Result<Tag> {
+        self.table().keeper()?.allow("replace a tag")?;
         let old = self.tag(name).await?;
         if old.snapshot != *snapshot || retained.is_some() {
             self.require_unused(&old, "replaced").await?;
@@ -101,6 +111,7 @@ impl Branch {
     pub async fn restore_tag(&self, name: &str, content: Bytes) -> Result<()> {
         match self.find_tag(name).await? {
             Some(current) => {
+                self.table().keeper()?.allow("replace a tag")?;
                 self.require_unused(&current, "replaced").await?;
                 self.storage().replace(&self.tag_path(name), content).await
             }
@@ -112,14 +123,18 @@ impl Branch {
     pub async fn delete_tag(&self, name: &str) -> Result<Tag> {
         let old = self.tag(name).await?;
         self.require_unused(&old, "deleted").await?;
-        self.storage().delete(&self.tag_path(name)).await?;
+        self.table().keeper()?.delete_tag(self, name).await?;
         Ok(old)
     }
 
     pub async fn rename_tag(&self, name: &str, to: &str) -> Result<()> {
+        self.table().keeper()?.allow("rename a tag")?;
         let old = self.tag(name).await?;
         self.require_unused(&old, "renamed").await?;
-        self.put_tag(to, old.content).await?;
+        // After an interrupted rename the tag has both names.
+        if name == to || self.find_tag(to).await?.is_none_or(|copy| copy.content != old.content) {
+            self.put_tag(to, old.content).await?;
+        }
         self.storage().delete(&self.tag_path(name)).await
     }
 
@@ -131,7 +146,7 @@ impl Branch {
         for tag in self.tags().await? {
             let created = match tag.created_millis {
                 Some(created) => created,
-                None => self.storage().modified_millis(&self.tag_path(&tag.name)).await?,
+                None => self.storage().modified_millis(&self.tag_path(&tag.name)).await?.unwrap_or(now),
             };
             if tag.expires_millis().is_some_and(|end| end < now) || older_than.is_some_and(|limit| created < limit) {
                 self.require_unused(&tag, "expired").await?;
@@ -150,8 +165,7 @@ impl Branch {
 
     /// `snapshot` must be of this branch's own chain: Java orders a branch's tags by id alone.
     pub(crate) async fn pin(&self, snapshot: &Snapshot) -> Result<()> {
-        let pin = Tag::pin_of(snapshot);
-        self.storage().create(&self.tag_path(&pin.name), pin.content).await.map(drop)
+        self.table().keeper()?.add_tag(self, &Tag::pin_of(snapshot)).await.map(drop)
     }
 
     pub(crate) fn tag_path(&self, name: &str) -> String {

@@ -8,6 +8,7 @@ mod edit;
 mod file_writer;
 mod hashed_buckets;
 mod int96;
+mod journal;
 mod key_locations;
 mod next_snapshot;
 mod overwrite;

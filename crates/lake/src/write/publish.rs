@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use anabranch_model::{Error, Result};
+use anabranch_model::{Error, ErrorKind, Result};
 use paimon::spec::CommitKind;
 
+use super::Scratch;
 use super::compact::Effort;
 use super::transaction::Step;
+use crate::storage::{is_local, is_object};
 use crate::{Branch, Provenance, Snapshot, Transaction};
 
 /// How often a compaction that rows need, to be seen, is tried again after losing a race.
@@ -29,9 +31,8 @@ impl Transaction {
         };
         let branch = self.branch().clone();
         // Creating the file proves only that its id was free, as it also is after a rollback or expiry.
-        if branch.latest_snapshot().await?.as_ref() != self.base.snapshot()
-            || branch.latest_schema_id().await? != self.base.schema().id()
-        {
+        let (head, schema_id) = futures::try_join!(branch.latest_snapshot(), branch.latest_schema_id())?;
+        if head.as_ref() != self.base.snapshot() || schema_id != self.base.schema().id() {
             return Ok(Publication::Lost);
         }
         for step in &self.steps[..change] {
@@ -48,18 +49,20 @@ impl Transaction {
         if changes_schema && !branch.publish_schema(self.schema()).await? {
             return Ok(Publication::Lost);
         }
-        let Some(published) = self.publish_step(&self.steps[change]).await? else {
-            if changes_schema {
-                let old = self.base.schema();
-                branch
-                    .publish_schema(&self.schema().followed_by(
-                        old.fields().to_vec(),
-                        old.options().clone(),
-                        old.comment(),
-                    )?)
-                    .await?;
+        let published = match self.publish_step(&self.steps[change]).await {
+            Ok(Some(published)) => published,
+            lost_or_failed => {
+                let staged = &self.steps[change].snapshot;
+                let may_be_committed =
+                    async || !branch.snapshot(staged.id()).await.is_ok_and(|found| found.as_ref() != Some(staged));
+                if changes_schema && (lost_or_failed.is_ok() || !may_be_committed().await) {
+                    let old = self.base.schema();
+                    let restored =
+                        self.schema().followed_by(old.fields().to_vec(), old.options().clone(), old.comment())?;
+                    branch.publish_schema(&restored).await?;
+                }
+                return lost_or_failed.map(|_| Publication::Lost);
             }
-            return Ok(Publication::Lost);
         };
         // The change is committed: whatever fails from here on must not be reported as its failure.
         if let Err(error) = self.follow_up(change, &published).await {
@@ -116,31 +119,26 @@ impl Transaction {
         let author = self.provenance.author.clone();
         let snapshot =
             step.snapshot.stamped(Provenance { branch: Some(branch.name().to_owned()), author, ..provenance })?;
-        let outcome = branch.publish_snapshot(&snapshot).await;
-        // After an error the file may be there, and then it needs its files.
-        let is_absent = match &outcome {
-            Ok(created) => !created,
-            Err(_) => branch.snapshot(snapshot.id()).await.is_ok_and(|found| found.as_ref() != Some(&snapshot)),
-        };
-        if !is_absent {
-            step.scratch.keep();
-            if step.is_change {
-                self.data.keep();
+        let scratches = || [&step.scratch].into_iter().chain(step.is_change.then_some(&self.data));
+        let error = match branch.publish_snapshot(&snapshot, step.base.as_ref()).await {
+            Ok(false) => return Ok(None),
+            Ok(true) => {
+                scratches().for_each(Scratch::keep);
+                return Ok(Some(snapshot));
             }
+            Err(error) => error,
+        };
+        // Over a network, a request that failed here can still arrive there.
+        let is_settled = is_local(branch.table().path()) || error.kind == ErrorKind::Refused;
+        if is_settled && branch.snapshot(snapshot.id()).await.is_ok_and(|found| found != Some(snapshot)) {
+            return Err(error);
         }
-        let may_be_committed = |error: Error| {
-            if is_absent {
-                error
-            } else {
-                error.hint("The commit may have been made. Look at the history before trying again.")
-            }
-        };
-        Ok(outcome.map_err(may_be_committed)?.then_some(snapshot))
+        scratches().for_each(Scratch::keep_for_now);
+        Err(error.hint("The commit may have been made. Look at the history before trying again."))
     }
 
-    /// Completes the table where it was staged, then moves it into place in one step.
+    /// Completes the table where it was staged, then hands it to the catalog.
     async fn publish_new_table(&mut self) -> Result<Publication> {
-        let Some((directory, destination)) = &self.new_table else { return Ok(Publication::Lost) };
         let staging = self.branch();
         staging.storage().create_directory(staging.table().path()).await?;
         staging.publish_schema(self.schema()).await?;
@@ -149,17 +147,26 @@ impl Transaction {
             let published = self.publish_step(step).await?;
             change = if step.is_change { published } else { change };
         }
-        staging.table().move_to(destination).await?;
-        directory.keep();
+        staging.table().warehouse.add(staging.table()).await?;
         Ok(Publication::Done(change))
     }
 }
 
 impl Branch {
-    /// Says whether its id was still free.
-    pub(crate) async fn publish_snapshot(&self, snapshot: &Snapshot) -> Result<bool> {
-        if !self.storage().create(&self.snapshot_path(snapshot.id()), snapshot.to_bytes()).await? {
+    /// Says whether its id was still free. `base` is the snapshot that it follows.
+    pub(crate) async fn publish_snapshot(&self, snapshot: &Snapshot, base: Option<&Snapshot>) -> Result<bool> {
+        self.table().keeper()?.add_snapshot(self, snapshot, base).await
+    }
+
+    pub(crate) async fn create_snapshot_file(&self, snapshot: &Snapshot) -> Result<bool> {
+        let path = self.snapshot_path(snapshot.id());
+        if !self.storage().create(&path, snapshot.to_bytes()).await? {
             return Ok(false);
+        }
+        // With no directories, nothing stops a file from landing in a branch that has gone.
+        if is_object(&path) && !self.storage().exists(&self.schema_path(snapshot.schema_id())).await? {
+            self.storage().delete(&path).await?;
+            return Err(Error::conflict(format!("{self} was renamed or dropped during the commit.")));
         }
         if let Err(error) = self.write_hints(snapshot.id()).await {
             tracing::warn!("{}", error.message);
@@ -174,7 +181,7 @@ impl Branch {
         }
         loop {
             self.storage().replace(&self.path("snapshot/LATEST"), id.to_string().into()).await?;
-            if !self.storage().exists(&self.snapshot_path(id + 1)).await? {
+            if !self.has_snapshot(id + 1).await? {
                 return Ok(());
             }
             id += 1;

@@ -7,6 +7,8 @@ use anabranch_model::{OrBug, Result};
 use bytes::Bytes;
 use paimon::io::FileIO;
 
+use super::journal::Journal;
+use crate::overlay::{InMemory, file_io};
 use crate::{Explain, Table};
 
 #[derive(Clone)]
@@ -14,99 +16,103 @@ pub(crate) struct Scratch(Arc<Staged>);
 
 struct Staged {
     table: Table,
-    paths: Mutex<HashSet<String>>,
+    files: Mutex<Files>,
     /// A new table's whole directory, which must outlive the writes into it.
     _within: Option<Scratch>,
 }
 
+#[derive(Default)]
+struct Files {
+    paths: HashSet<String>,
+    journal: Option<Journal>,
+}
+
 impl Scratch {
     pub fn new(table: &Table) -> Self {
-        Self(Arc::new(Staged { table: table.clone(), paths: Mutex::default(), _within: None }))
+        Self(Arc::new(Staged { table: table.clone(), files: Mutex::default(), _within: None }))
     }
 
     pub fn child(&self) -> Self {
-        Self(Arc::new(Staged { table: self.0.table.clone(), paths: Mutex::default(), _within: Some(self.clone()) }))
+        Self(Arc::new(Staged { table: self.0.table.clone(), files: Mutex::default(), _within: Some(self.clone()) }))
     }
 
     pub fn table(&self) -> &Table {
         &self.0.table
     }
 
+    /// A write goes ahead without a journal, which only saves disk space after a crash.
     pub fn track(&self, path: &str) {
-        self.paths().insert(path.to_owned());
+        let mut files = self.files();
+        if files.paths.insert(path.to_owned()) {
+            files.journal = files.journal.take().or_else(|| Journal::start(self.table()).ok());
+            files.journal.iter_mut().for_each(|journal| _ = journal.add(&path));
+        }
     }
 
     pub async fn write(&self, path: String, content: Bytes) -> Result<()> {
         self.create(path, async move |table, path| table.storage().write(&path, content).await).await
     }
 
-    /// For a file that the crate writes. Returns its size.
-    pub async fn write_with<F>(
-        &self,
-        path: String,
-        write: impl FnOnce(FileIO, String) -> F + Send + 'static,
-    ) -> Result<i64>
+    /// For a file that the crate encodes. Returns its size.
+    pub async fn write_with<F>(&self, path: String, encode: impl FnOnce(FileIO, String) -> F) -> Result<i64>
     where
-        F: Future<Output = paimon::Result<()>> + Send,
+        F: Future<Output = paimon::Result<()>>,
     {
-        self.create(path, async move |table, path| {
-            let written = write(table.file_io().clone(), path.clone()).await.explain();
-            written.map_err(|error| anabranch_model::Error {
-                message: format!("Cannot write {path}: {}", error.message),
-                ..error
-            })?;
-            Ok(table.file_io().get_status(&path).await.reading(&path)?.size as i64)
-        })
-        .await
+        let (memory, name) = (file_io(InMemory::new()?)?, "/encoded");
+        encode(memory.clone(), name.to_owned()).await.explain()?;
+        let content = memory.new_input(name).explain()?.read().await.explain()?;
+        let size = content.len() as i64;
+        self.write(path, content).await.map(|()| size)
     }
 
     pub async fn link(&self, from: String, path: String) -> Result<()> {
-        self.create(path, async move |table, path| table.storage().link(&from, &path).await).await
+        self.create(path, async move |table, path| table.storage().copy(&from, &path).await).await
     }
 
     /// For a file that turned out to be only a step on the way. Does nothing to another's file.
     pub fn discard(&self, path: &str) {
-        if self.paths().remove(path) {
-            self.table().storage().discard(path);
+        if self.files().paths.remove(path) {
+            self.table().storage().discard(vec![path.to_owned()], drop);
         }
     }
 
-    /// A published snapshot refers to the files now, or may.
+    /// A published snapshot refers to the files now.
     pub fn keep(&self) {
-        self.paths().clear();
+        *self.files() = Files::default();
+    }
+
+    /// A snapshot may refer to the files. A later run will find out.
+    pub fn keep_for_now(&self) {
+        std::mem::take(&mut *self.files()).journal.into_iter().for_each(Journal::leave_for_later);
     }
 
     /// Runs on its own task, which holds this scratch, so that a cancelled statement cannot
     /// clean up before the file has appeared.
-    async fn create<T: Send + 'static, F>(
-        &self,
-        path: String,
-        work: impl FnOnce(Table, String) -> F + Send + 'static,
-    ) -> Result<T>
+    async fn create<F>(&self, path: String, work: impl FnOnce(Table, String) -> F + Send + 'static) -> Result<()>
     where
-        F: Future<Output = Result<T>> + Send,
+        F: Future<Output = Result<()>> + Send,
     {
         self.track(&path);
-        let writing = self.table().warehouse.0.writes.clone().read_owned().await;
-        let scratch = self.clone();
+        let (scratch, running) = (self.clone(), self.table().storage().in_background());
         let task = tokio::spawn(async move {
             let outcome = work(scratch.table().clone(), path).await;
             drop(scratch);
-            drop(writing);
+            drop(running);
             outcome
         });
         task.await.or_bug()?
     }
 
-    fn paths(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.0.paths.lock().unwrap_or_else(PoisonError::into_inner)
+    fn files(&self) -> MutexGuard<'_, Files> {
+        self.0.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        for path in self.paths.get_mut().unwrap_or_else(PoisonError::into_inner).iter() {
-            self.table.storage().discard(path);
-        }
+        let Files { paths, journal } = std::mem::take(self.files.get_mut().unwrap_or_else(PoisonError::into_inner));
+        self.table.storage().discard(paths.into_iter().collect(), move |are_gone| {
+            journal.into_iter().filter(|_| !are_gone).for_each(Journal::leave_for_later);
+        });
     }
 }

@@ -20,7 +20,7 @@ use crate::file_set::DataFile;
 use crate::partition::Bucket;
 use crate::read::{Condition, FileRead};
 use crate::values::Tuple;
-use crate::{Batches, Branch, Provenance, Schema, Snapshot, State, Table, batch_of, cores, prefetched};
+use crate::{Batches, Branch, Provenance, Schema, Snapshot, State, batch_of, cores, prefetched};
 
 /// A streaming job commits only when it has rows, so one may be running long after its last commit.
 const STREAMING_QUIET_MILLIS: i64 = 60 * 60 * 1000;
@@ -35,8 +35,8 @@ pub struct Transaction {
     pub(super) data: Scratch,
     pub(super) edit: Edit,
     pub(super) is_blind_append: bool,
-    /// A new table's staging directory, and where it goes.
-    pub(super) new_table: Option<(Scratch, Table)>,
+    /// A new table's staging directory.
+    pub(super) new_table: Option<Scratch>,
     /// The head of the branch that a merge or replace takes in.
     pub(super) source: Option<State>,
     pub(super) is_beside_stream: bool,
@@ -47,6 +47,7 @@ pub struct Transaction {
 /// A snapshot to be published, with the files that only it needs.
 pub(super) struct Step {
     pub snapshot: Snapshot,
+    pub base: Option<Snapshot>,
     pub scratch: Scratch,
     /// The commit point. The other steps are compactions, which change no row.
     pub is_change: bool,
@@ -55,6 +56,8 @@ pub(super) struct Step {
 impl Branch {
     /// `job_stopped` is the user's word that no streaming job is writing to the branch.
     pub async fn begin(&self, job_stopped: bool) -> Result<Transaction> {
+        self.table().require_writable()?;
+        self.table().warehouse.sweep().await;
         let head = self.head().await?;
         head.schema().require_writable()?;
         let mut transaction = Transaction::on(head, Scratch::new(self.table()));
@@ -84,11 +87,11 @@ impl Transaction {
         }
     }
 
-    pub(crate) fn for_new_table(staging: Branch, schema: Schema, destination: Table) -> Self {
+    pub(crate) fn for_new_table(staging: Branch, schema: Schema) -> Self {
         let directory = Scratch::new(staging.table());
         directory.track(staging.table().path());
         let data = directory.child();
-        Self { new_table: Some((directory, destination)), ..Self::on(State::new(staging, schema, None), data) }
+        Self { new_table: Some(directory), ..Self::on(State::new(staging, schema, None), data) }
     }
 
     pub fn branch(&self) -> &Branch {
@@ -122,6 +125,13 @@ impl Transaction {
         self.new_table.is_some()
     }
 
+    /// Makes a branch from the state that this began with, and will publish there instead.
+    pub async fn divert_to_new_branch(&mut self, name: &str) -> Result<()> {
+        let branch = self.branch().table().create_branch(name, &self.base, None).await?;
+        (self.base, self.tip) = (self.base.on_branch(&branch), self.tip.on_branch(&branch));
+        Ok(())
+    }
+
     /// Takes effect with the rows that are staged after it.
     pub fn change_schema(&mut self, schema: Schema) {
         if schema != *self.base.schema() {
@@ -145,9 +155,9 @@ impl Transaction {
         Ok(count)
     }
 
-    /// Compacts fully each partition that passes all the conditions of one of `partitions`.
+    /// Compacts fully each partition that is `named`, or passes all the conditions of one of `partitions`.
     /// Returns the numbers of files removed and added.
-    pub async fn compact(&mut self, partitions: &[Vec<Condition>]) -> Result<(usize, usize)> {
+    pub async fn compact(&mut self, partitions: &[Vec<Condition>], named: &[String]) -> Result<(usize, usize)> {
         let schema = self.schema().clone();
         schema.require_plain_layout("Compaction")?;
         if matches!(schema.changelog_producer().as_str(), "lookup" | "full-compaction") {
@@ -164,7 +174,8 @@ impl Transaction {
         }
         self.place_postponed_files().await?;
         let is_chosen = |file: &DataFile| {
-            partitions.iter().any(|all| all.iter().all(|condition| condition.admits_place(&schema, file)))
+            named.contains(&file.bucket.partition.name)
+                || partitions.iter().any(|all| all.iter().all(|condition| condition.admits_place(&schema, file)))
         };
         let buckets =
             self.tip.files().await?.all().filter(|file| is_chosen(file)).map(|file| file.bucket.clone()).collect();
@@ -272,8 +283,9 @@ impl Transaction {
 
     async fn push_step(&mut self, edit: &Edit, kind: CommitKind, scratch: Scratch, is_change: bool) -> Result<()> {
         let snapshot = next_snapshot(&self.tip, edit, kind, &scratch).await?;
+        let base = self.tip.snapshot().cloned();
         self.tip = self.tip.followed_by(snapshot.clone());
-        self.steps.push(Step { snapshot, scratch, is_change });
+        self.steps.push(Step { snapshot, base, scratch, is_change });
         Ok(())
     }
 

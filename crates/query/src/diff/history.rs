@@ -13,7 +13,7 @@ use crate::rows::Spool;
 use crate::{Origin, Rows, Session, assign};
 
 /// Oldest first. Where earlier commits have expired, the first row is labelled `existing`.
-pub(crate) async fn row_history(session: &Session, branch: &Branch, key: &[String]) -> Result<Rows> {
+pub async fn row_history(session: &Session, branch: &Branch, key: &[String]) -> Result<Rows> {
     let head = branch.head().await?;
     let (schema, columns) = (head.schema(), head.schema().key_columns());
     if columns.is_empty() {

@@ -16,7 +16,7 @@ use arrow::array::make_comparator;
 use futures::TryStreamExt;
 
 pub(crate) use self::groups::{Copies, Group, Groups};
-pub(crate) use self::history::row_history;
+pub use self::history::row_history;
 pub(crate) use self::layout::{Layout, Side};
 use crate::rows::Spool;
 use crate::{Rows, Session};

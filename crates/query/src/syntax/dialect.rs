@@ -48,6 +48,7 @@ impl Dialect for Paimon {
         supports_select_wildcard_except,
         supports_select_wildcard_exclude,
         supports_limit_comma,
+        supports_lambda_functions,
         supports_nested_comments,
         supports_dictionary_syntax,
         support_map_literal_syntax,

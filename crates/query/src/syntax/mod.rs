@@ -15,18 +15,12 @@ use sqlparser::tokenizer::Token;
 use self::reader::Reader;
 pub(crate) use self::reader::literal_text;
 pub(crate) use self::statement::*;
-pub(crate) use self::tokens::Selector;
+pub(crate) use self::tokens::{Selector, offsets, tokenize};
 
 /// Checks each statement's syntax, so that a mistake in the last one stops the first.
 pub fn split(script: &str) -> Result<Vec<SqlStatement>> {
     let script = script.trim_start_matches('\u{feff}');
-    let mut characters = script.char_indices().scan((1, 1), |place, (offset, character)| {
-        let here = std::mem::replace(place, if character == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) });
-        Some((here, offset))
-    });
-    let mut offset = |at: sqlparser::tokenizer::Location| {
-        characters.find(|(place, _)| *place >= (at.line, at.column)).map_or(script.len(), |found| found.1)
-    };
+    let mut offset = offsets(script);
     let mut statements = Vec::new();
     for tokens in tokens::tokenize(script)?.split(|token| token.token == Token::SemiColon) {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { continue };

@@ -5,7 +5,7 @@ use anabranch_model::{Error, Result};
 use sqlparser::ast::Ident;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::ParserError;
-use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer, Whitespace, Word};
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, Whitespace, Word};
 
 use super::dialect::Paimon;
 use crate::error::{InOurWords, position};
@@ -38,7 +38,7 @@ impl Selector {
 }
 
 /// Without spaces and comments.
-pub(super) fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>> {
+pub(crate) fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>> {
     let mut tokens = Tokenizer::new(&Paimon, text).tokenize_with_location().map_err(ParserError::from).ours()?;
     let is_options_hint = |token: &&TokenWithSpan| matches!(&token.token, Token::Whitespace(Whitespace::MultiLineComment(text)) if text.starts_with('+') && text.to_uppercase().contains("OPTIONS"));
     if let Some(hint) = tokens.iter().find(is_options_hint) {
@@ -69,6 +69,19 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>> {
         }
     }
     Ok(folded)
+}
+
+/// Turns places in the text, asked for in order, into byte offsets.
+pub(crate) fn offsets(text: &str) -> impl FnMut(Location) -> usize {
+    let places = text.char_indices().scan((1, 1), |place, (offset, character)| {
+        let here = std::mem::replace(place, if character == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) });
+        Some((here, offset))
+    });
+    let mut places = places.peekable();
+    move |at| {
+        while places.next_if(|(place, _)| *place < (at.line, at.column)).is_some() {}
+        places.peek().map_or(text.len(), |(_, offset)| *offset)
+    }
 }
 
 pub(super) fn is_word(token: &Token, word: &str) -> bool {

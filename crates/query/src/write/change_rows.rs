@@ -357,7 +357,7 @@ fn first_matches(batch: RecordBatch, seen: &mut RoaringTreemap, statement: &Chan
     batch_of(&batch.schema(), columns, is_first.true_count())
 }
 
-fn expressions(statement: &mut ChangeRows) -> impl Iterator<Item = &mut ast::Expr> {
+pub(crate) fn expressions(statement: &mut ChangeRows) -> impl Iterator<Item = &mut ast::Expr> {
     let of_clauses = statement.clauses.iter_mut().flat_map(|clause| {
         let values: Vec<_> = match &mut clause.action {
             Action::Update(Values::Named(pairs)) | Action::Insert(Values::Named(pairs)) => {

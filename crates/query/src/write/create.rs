@@ -19,10 +19,12 @@ pub(crate) struct CreateTableStatement {
     pub create: CreateTable,
 }
 
-pub(crate) struct Compact {
+pub struct Compact {
     pub branch: Branch,
     /// As Java takes them: `a=1,b=2;a=3`.
     pub partitions: Option<String>,
+    /// As their folders are named. With neither, all partitions are compacted.
+    pub named: Vec<String>,
 }
 
 #[async_trait]
@@ -73,10 +75,10 @@ impl Change for Compact {
                 .split(';')
                 .map(|one| one.split(',').map(|pair| partition_condition(transaction.schema(), pair)).collect())
                 .collect::<Result<_>>()?,
-            None => vec![Vec::new()],
+            None => Vec::from_iter(self.named.is_empty().then(Vec::new)),
         };
         session.job.report("Compacting", None);
-        let summary = match transaction.compact(&chosen).await? {
+        let summary = match transaction.compact(&chosen, &self.named).await? {
             (0, _) => "nothing to compact".to_owned(),
             (removed, added) => format!("{removed} files compacted into {added}"),
         };

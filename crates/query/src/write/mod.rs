@@ -7,8 +7,10 @@ mod insert;
 mod pending;
 mod rules;
 
-pub(crate) use change_rows::ChangeRowsStatement;
-pub(crate) use create::{Compact, CreateTableStatement};
+pub(crate) use change_rows::{ChangeRowsStatement, expressions};
+pub use create::Compact;
+pub(crate) use create::CreateTableStatement;
 pub use filling::Filling;
 pub(crate) use insert::{InsertStatement, TruncateStatement};
 pub use pending::{Change, Committed, Pending, Receipt, Staged, Staging};
+pub use rules::edit_rules;

@@ -159,6 +159,29 @@ impl Pending {
         matches!(self.staged.work, Work::Commit(_))
     }
 
+    pub fn can_branch(&self) -> bool {
+        matches!(&self.staged.work, Work::Commit(transaction) if !transaction.is_new_table())
+    }
+
+    /// Makes the branch from the state that was previewed, so the change needs no second look.
+    pub async fn commit_to_new_branch(
+        mut self: Box<Self>,
+        session: &Session,
+        name: &str,
+        message: Option<String>,
+    ) -> Result<Receipt> {
+        let Work::Commit(transaction) = &mut self.staged.work else {
+            return Err(Error::refused("A fast-forward cannot go to a new branch."));
+        };
+        transaction.divert_to_new_branch(name).await?;
+        let taken = || {
+            Error::conflict(format!(
+                "Someone else has just written to the new branch '{name}'. Your change was not committed."
+            ))
+        };
+        self.publish(session, message).await?.ok_or_else(taken)
+    }
+
     pub fn default_message(&self) -> Option<&str> {
         self.staged.message.as_deref()
     }
@@ -185,13 +208,8 @@ impl Pending {
         for losses in 1.. {
             session.job.check()?;
             let attempt = Instant::now();
-            let message = message.clone().filter(|message| !message.trim().is_empty()).or(self.staged.message.clone());
-            if let Some((snapshot_id, undo)) = self.publish(session, message.clone()).await? {
-                return Ok(Committed::Done(Receipt {
-                    written: Written { snapshot_id, ..self.report() },
-                    message,
-                    undo,
-                }));
+            if let Some(receipt) = self.publish(session, message.clone()).await? {
+                return Ok(Committed::Done(receipt));
             }
             if losses >= PATIENCE.0 && started.elapsed() > PATIENCE.1 {
                 break;
@@ -228,40 +246,38 @@ impl Pending {
             .hint("Try again when it is quieter, or make the change on a branch."))
     }
 
-    fn branch(&self) -> &Branch {
+    pub fn branch(&self) -> &Branch {
         match &self.staged.work {
             Work::Commit(transaction) => transaction.branch(),
             Work::FastForward(plan) => plan.target.branch(),
         }
     }
 
-    /// Nothing if another writer won; else the new snapshot's id, and how to take it back.
-    async fn publish(
-        &mut self,
-        session: &Session,
-        message: Option<String>,
-    ) -> Result<Option<(Option<i64>, Vec<Undo>)>> {
+    /// Nothing if another writer won.
+    async fn publish(&mut self, session: &Session, message: Option<String>) -> Result<Option<Receipt>> {
         let (summary, branch) = (self.staged.summary(), self.branch().name().to_owned());
-        match &mut self.staged.work {
+        let message = message.filter(|message| !message.trim().is_empty()).or(self.staged.message.clone());
+        let (snapshot_id, undo) = match &mut self.staged.work {
             Work::Commit(transaction) => {
                 let provenance = &mut transaction.provenance;
                 (provenance.message, provenance.summary, provenance.author) =
-                    (message, Some(summary), Some(session.author.clone()));
+                    (message.clone(), Some(summary), Some(session.author.clone()));
                 let Publication::Done(snapshot) = transaction.publish().await? else { return Ok(None) };
                 let undo = snapshot.as_ref().map(|made| Undo::Revert {
                     branch,
                     snapshot_id: made.id(),
                     commit: made.key().to_owned(),
                 });
-                Ok(Some((snapshot.map(|made| made.id()), Vec::from_iter(undo))))
+                (snapshot.map(|made| made.id()), undo)
             }
             Work::FastForward(plan) => {
                 plan.run().await?;
                 let head = plan.source.snapshot().filter(|_| plan.commit_count() > 0);
                 let back_to = plan.target.snapshot().map(|snapshot| snapshot.id());
                 let undo = head.map(|head| Undo::Restore { branch, snapshot_id: back_to, head: head.key().to_owned() });
-                Ok(Some((head.map(|head| head.id()), Vec::from_iter(undo))))
+                (head.map(|head| head.id()), undo)
             }
-        }
+        };
+        Ok(Some(Receipt { written: Written { snapshot_id, ..self.report() }, message, undo: Vec::from_iter(undo) }))
     }
 }

@@ -2,9 +2,25 @@
 //! accepted and then read back as something else.
 
 use anabranch_lake::{Engine, Schema};
-use anabranch_model::{Error, Result};
+use anabranch_model::{EditRules, Error, Result};
 
 use crate::syntax::{Action, ChangeRows};
+
+/// For the grid, which changes a key by deleting the row and inserting another.
+pub fn edit_rules(schema: &Schema) -> EditRules {
+    let reason = |check: Result<()>| check.err().map(|error| error.message);
+    let delete = reason(check_delete(schema));
+    let column = |column: usize| match schema.identity_columns().contains(&column) {
+        true => delete.clone(),
+        false => reason(check_update(schema, &[column])),
+    };
+    EditRules {
+        insert: reason(check_row_level(schema, "Adding single rows")),
+        update: reason(check_update(schema, &[])),
+        columns: schema.all_columns().into_iter().map(column).collect(),
+        delete,
+    }
+}
 
 pub(super) fn check_update(schema: &Schema, assigned: &[usize]) -> Result<()> {
     check_row_level(schema, "UPDATE")?;

@@ -1,20 +1,23 @@
 //! Rows on their way out: as a stream, or held so that any page of them can be read.
 
-use std::io::{Read, Seek, SeekFrom};
-use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+mod profile;
+mod spool;
+mod view;
 
-use anabranch_lake::{Batches, Pages, Part, State, batch_of, from_batches, memory_size, sql_type};
-use anabranch_model::{Column, Error, Job, OrBug, Result};
+use std::ops::Range;
+use std::sync::Arc;
+
+use anabranch_lake::{Batches, Condition, Pages, Part, State, batch_of, from_batches, sql_type};
+use anabranch_model::{Column, Job, OrBug, Result};
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use arrow::ipc::{reader::StreamReader, writer::StreamWriter};
 use futures::{StreamExt, TryStreamExt, stream};
 
+pub use self::profile::{Distribution, Statistics};
+pub(crate) use self::spool::Spool;
+pub use self::view::RowTest;
+use self::view::View;
 use crate::column_type;
-
-/// Past this, a spool goes on in a temporary file.
-const SPOOL_MEMORY_BYTES: usize = 32 << 20;
 
 pub struct RowStream {
     pub schema: SchemaRef,
@@ -27,6 +30,8 @@ pub struct Rows {
     schema: SchemaRef,
     columns: Vec<Column>,
     pieces: Vec<Piece>,
+    /// Where the rows are just a table's, so that a read can skip columns and row groups.
+    table: Option<anabranch_lake::Schema>,
 }
 
 pub(crate) type Reshape = Arc<dyn Fn(RecordBatch) -> Result<RecordBatch> + Send + Sync>;
@@ -40,19 +45,7 @@ enum Piece {
         reshape: Reshape,
     },
     Spooled(Arc<Spool>),
-}
-
-#[derive(Default)]
-pub(crate) struct Spool {
-    /// Each with the number of rows up to its end.
-    chunks: Vec<(u64, Chunk)>,
-    bytes_in_memory: usize,
-    file: Option<Mutex<std::fs::File>>,
-}
-
-enum Chunk {
-    InMemory(RecordBatch),
-    InFile(Range<u64>),
+    Viewed(Arc<View>),
 }
 
 impl RowStream {
@@ -92,13 +85,13 @@ impl Rows {
             Arc::new(Ok),
         )
         .await?;
-        Ok(Self { columns: state.schema().columns(), ..rows })
+        Ok(Self { columns: state.schema().columns(), table: Some(state.schema().clone()), ..rows })
     }
 
     /// `reshape` turns the parts' `width` columns into those of `schema`.
     pub(crate) async fn stored(schema: SchemaRef, parts: Vec<Part>, width: usize, reshape: Reshape) -> Result<Self> {
         let pieces = vec![Piece::Stored { pages: Arc::new(Pages::of(parts).await?), width, reshape }];
-        Ok(Self { columns: describe(&schema), schema, pieces })
+        Ok(Self { columns: describe(&schema), schema, pieces, table: None })
     }
 
     pub(crate) fn spooled(schema: SchemaRef, spools: impl IntoIterator<Item = Spool>) -> Self {
@@ -106,11 +99,16 @@ impl Rows {
             columns: describe(&schema),
             schema,
             pieces: spools.into_iter().map(|spool| Piece::Spooled(Arc::new(spool))).collect(),
+            table: None,
         }
     }
 
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    pub fn schema(&self) -> &SchemaRef {
+        &self.schema
     }
 
     pub fn count(&self) -> u64 {
@@ -124,6 +122,7 @@ impl Rows {
             match piece {
                 _ if within.is_empty() => {}
                 Piece::Spooled(spool) => batches.extend(spool.read(within)?),
+                Piece::Viewed(view) => batches.extend(view.read(within).await?),
                 Piece::Stored { pages, reshape, .. } => {
                     for batch in pages.read(within).await? {
                         batches.push(reshape(batch)?);
@@ -137,12 +136,21 @@ impl Rows {
 
     pub fn stream(&self) -> RowStream {
         let open = |piece: Piece| match piece {
-            Piece::Spooled(spool) => stream::iter(0..spool.chunks.len()).map(move |chunk| spool.chunk(chunk)).boxed(),
+            Piece::Spooled(spool) => stream::iter(0..spool.chunk_count()).map(move |chunk| spool.chunk(chunk)).boxed(),
+            Piece::Viewed(view) => view.open(None),
             Piece::Stored { pages, width, reshape } => {
                 Part::read_all(pages.parts(), &Vec::from_iter(0..width), &[]).map(move |batch| reshape(batch?)).boxed()
             }
         };
         RowStream { schema: self.schema.clone(), batches: stream::iter(self.pieces.clone()).flat_map(open).boxed() }
+    }
+
+    /// Rows that fail a hint may be left out.
+    fn scan(&self, columns: Vec<usize>, hints: &[Condition]) -> Batches {
+        match self.pieces.as_slice() {
+            [Piece::Stored { pages, .. }] if self.table.is_some() => Part::read_all(pages.parts(), &columns, hints),
+            _ => self.stream().batches.map(move |batch| batch?.project(&columns).or_bug()).boxed(),
+        }
     }
 }
 
@@ -163,63 +171,7 @@ impl Piece {
         match self {
             Self::Stored { pages, .. } => pages.row_count(),
             Self::Spooled(spool) => spool.count(),
+            Self::Viewed(view) => view.count,
         }
     }
-}
-
-impl Spool {
-    pub fn count(&self) -> u64 {
-        self.chunks.last().map_or(0, |(end, _)| *end)
-    }
-
-    pub fn push(&mut self, batch: RecordBatch) -> Result<()> {
-        let end = self.count() + batch.num_rows() as u64;
-        if batch.num_rows() == 0 {
-            return Ok(());
-        }
-        if self.bytes_in_memory < SPOOL_MEMORY_BYTES {
-            self.bytes_in_memory += memory_size(&batch);
-            self.chunks.push((end, Chunk::InMemory(batch)));
-            return Ok(());
-        }
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => none.insert(Mutex::new(tempfile::tempfile().map_err(spool_failed)?)),
-        };
-        let file = file.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let start = file.seek(SeekFrom::End(0)).map_err(spool_failed)?;
-        let mut writer = StreamWriter::try_new_buffered(&*file, &batch.schema()).map_err(spool_failed)?;
-        writer.write(&batch).and_then(|()| writer.finish()).and_then(|()| writer.flush()).map_err(spool_failed)?;
-        drop(writer);
-        self.chunks.push((end, Chunk::InFile(start..file.stream_position().map_err(spool_failed)?)));
-        Ok(())
-    }
-
-    fn read(&self, rows: Range<u64>) -> Result<Vec<RecordBatch>> {
-        let first = self.chunks.partition_point(|(end, _)| *end <= rows.start);
-        let last = self.chunks.partition_point(|(end, _)| *end < rows.end);
-        let slice = |index: usize| {
-            let (batch, end) = (self.chunk(index)?, self.chunks[index].0);
-            let start = end - batch.num_rows() as u64;
-            Ok(batch
-                .slice(rows.start.saturating_sub(start) as usize, (rows.end.min(end) - rows.start.max(start)) as usize))
-        };
-        (first..=last).map(slice).collect()
-    }
-
-    fn chunk(&self, index: usize) -> Result<RecordBatch> {
-        let (bytes, file) = match (&self.chunks[index].1, &self.file) {
-            (Chunk::InMemory(batch), _) => return Ok(batch.clone()),
-            (Chunk::InFile(bytes), file) => (bytes, file.as_ref().ok_or("a spool has lost its file").or_bug()?),
-        };
-        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(bytes.start)).map_err(spool_failed)?;
-        let mut reader =
-            StreamReader::try_new_buffered((&*file).take(bytes.end - bytes.start), None).map_err(spool_failed)?;
-        reader.next().ok_or("a spooled batch is empty").or_bug()?.map_err(spool_failed)
-    }
-}
-
-fn spool_failed(cause: impl std::fmt::Display) -> Error {
-    Error::storage(format!("Cannot keep the rows in a temporary file: {cause}"))
 }
