@@ -1,5 +1,5 @@
 // A small table and its history, for tests.
-import type { CatalogInfo, Column, Commit, FileInspection, History, TableId } from "../src/backend/model";
+import type { CatalogInfo, Column, Commit, FileInspection, History, TableEntry, TableId } from "../src/backend/model";
 import type { Value } from "../src/kit/grid/source";
 
 export const ORDERS: TableId = { catalog: "sample", database: "sales", table: "orders" };
@@ -9,7 +9,7 @@ export function catalog(name: string, more: Partial<CatalogInfo> = {}): CatalogI
   return { name, location, options: {}, secrets: [], colour: null, readOnly: false, isSample: false, ...more };
 }
 
-export function tablesNamed(...names: string[]): { name: string; isPaimon: boolean }[] {
+export function tablesNamed(...names: string[]): TableEntry[] {
   return names.map((name) => ({ name, isPaimon: true }));
 }
 

@@ -18,6 +18,20 @@ test("of 5,000 tables only those in view are drawn, and a search finds any by it
   expect(screen.getAllByRole("treeitem").map((row) => row.ariaLabel)).toEqual(["sample", "sales", "daily_4999_totals"]);
 });
 
+test("among 5,000 tables, an import's destination is found by typing", async () => {
+  backend.picked = "/data/june.csv";
+  backend.on({ list_tables: () => tablesNamed(...Array.from({ length: 5000 }, (_, n) => `t_${n}`)) });
+  showPage();
+  await chooseFromMenu("treeitem", "t_0", "Import files…");
+  await waitFor(() =>
+    expect(screen.getByRole("button", { name: "t_0 Table" })).toHaveAttribute("aria-haspopup", "dialog"),
+  );
+  await click("button", "t_0 Table");
+  await user.keyboard("t_499{Enter}");
+  await screen.findByRole("button", { name: "t_499 Table" });
+  expect(backend.requests("inspect_files").at(-1)?.target?.table.table).toBe("t_499");
+});
+
 test("a table of another format is listed, and cannot be opened or dropped", async () => {
   backend.on({ list_tables: () => [{ name: "legacy", isPaimon: false }] });
   showPage();

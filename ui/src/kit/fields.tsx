@@ -2,6 +2,7 @@
 import { Check, ChevronDown } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import * as Aria from "react-aria-components";
+import { LongSelect } from "./LongSelect";
 
 export interface Choice<T extends string = string> {
   id: T;
@@ -38,7 +39,7 @@ export function TextField(props: TextProps): ReactNode {
   const { label, placeholder, help, problem, selectsOnFocus, isLabelHidden, action, ...rest } = props;
   return (
     <Aria.TextField {...rest} className="field" isInvalid={problem !== undefined} validationBehavior="aria">
-      <Aria.Label className={isLabelHidden ? "unseen" : undefined}>{label}</Aria.Label>
+      <Aria.Label className={isLabelHidden ? "unseen" : "react-aria-Label"}>{label}</Aria.Label>
       <div className="row">
         <Aria.Input
           className="input"
@@ -88,7 +89,7 @@ export function SuggestField(props: FieldProps<string> & { names: string[]; isLa
   const { label, value, onChange, names, isLabelHidden } = props;
   return (
     <Aria.ComboBox className="field" allowsCustomValue inputValue={value} onInputChange={onChange}>
-      <Aria.Label className={isLabelHidden ? "unseen" : undefined}>{label}</Aria.Label>
+      <Aria.Label className={isLabelHidden ? "unseen" : "react-aria-Label"}>{label}</Aria.Label>
       <Aria.Group className="combo">
         <Aria.Input className="input" spellCheck={false} />
         <Aria.Button className="button quiet icon-only">
@@ -100,13 +101,16 @@ export function SuggestField(props: FieldProps<string> & { names: string[]; isLa
   );
 }
 
-interface SelectProps<T> extends FieldProps<T> {
+export interface SelectProps<T> extends FieldProps<T> {
   choices: Choice[];
   placeholder?: string;
   isInline?: boolean;
 }
 
+const MOST_LISTED = 100;
+
 export function Select({ value, onChange, ...rest }: SelectProps<string | null>): ReactNode {
+  if (rest.choices.length > MOST_LISTED) return <LongSelect {...rest} value={value} onChange={onChange} />;
   return (
     <Aria.Select
       className={rest.isInline ? "field inline" : "field"}
@@ -187,7 +191,7 @@ export function Radios<T extends string>({ label, value, onChange, choices, look
       value={value}
       onChange={(id) => onChange(id as T)}
     >
-      <Aria.Label className={look === "list" ? undefined : "unseen"}>{label}</Aria.Label>
+      <Aria.Label className={look === "list" ? "react-aria-Label" : "unseen"}>{label}</Aria.Label>
       {choices.map((choice) => (
         <Aria.RadioField key={choice.id} value={choice.id} isDisabled={choice.isDisabled}>
           <Aria.RadioButton className="radio">{choice.label}</Aria.RadioButton>

@@ -5,19 +5,21 @@ import { Button } from "react-aria-components";
 import logo from "../../../icons/icon.svg";
 import { openFolder, useCurrentPlace } from "../features/catalog/catalogs";
 import { newConnection } from "../features/connections/actions";
+import { useConnection } from "../features/connections/useConnection";
 import { pickAndImport } from "../features/import/startImport";
 import { startQuery } from "../features/sql/startQuery";
 import { shortcut } from "../kit/format";
 
 export function Welcome(): ReactNode {
   const place = useCurrentPlace();
+  const isReadOnly = useConnection(place?.catalog)?.readOnly;
   const starts = [
     {
       Icon: FileUp,
       title: "Import a file",
       detail: "Or drop a CSV, Parquet or Excel file anywhere",
       key: "I",
-      run: place && (() => pickAndImport(place)),
+      run: place && !isReadOnly ? () => pickAndImport(place) : null,
     },
     {
       Icon: SquareTerminal,

@@ -1,6 +1,6 @@
 // The commands that are on offer wherever the user is.
-import { Command as Palette, Database, FileUp, FolderOpen, GitBranchPlus, History, Plug } from "lucide-react";
-import { RefreshCw, RotateCcwClock, Search, Settings2, SquareTerminal, Table2, Tag, X } from "lucide-react";
+import { Command as Palette, Database, FileUp, FolderOpen, GitBranchPlus, Plug } from "lucide-react";
+import { RefreshCw, RotateCcwClock, ScrollText, Search, Settings2, SquareTerminal, Table2, Tag, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { closeWindow } from "../backend/desktop";
 import { flushKept } from "../backend/kept";
@@ -37,7 +37,7 @@ const GENERAL: Command[] = [
   { label: "Go to the tree", keys: "Mod+Shift+E", run: focusTree },
   { label: "Open folder…", icon: FolderOpen, keys: "Mod+O", run: openFolder },
   { label: "New connection…", icon: Plug, run: newConnection },
-  { label: "Query history…", icon: History, keys: "Mod+Shift+H", run: showQueryHistory },
+  { label: "Query history…", icon: ScrollText, keys: "Mod+Shift+H", run: showQueryHistory },
   { label: "Clear query history…", run: clearQueryHistory },
   { label: "Activity and undo", icon: RotateCcwClock, run: () => showActivity() },
   { label: "Refresh", icon: RefreshCw, keys: "Mod+R", run: () => void refresh() },

@@ -25,8 +25,8 @@ export function TreeRowContent({ row, onMenu }: { row: TreeRow; onMenu?: (at: El
       {Icon && <Icon className="kind-icon" />}
       <span className="truncate">{row.label}</span>
       {kind === "catalog" && catalog.readOnly && <Lock className="lock" />}
-      {kind === "foreign" && <span className="aside">not Paimon</span>}
-      {kind === "database" && count !== undefined && <span className="aside count">{formatCount(count)}</span>}
+      {kind === "foreign" && <span className="aside"> not Paimon</span>}
+      {kind === "database" && count !== undefined && <span className="aside" data-count={formatCount(count)} />}
       {/* A tree item cannot hold a button, so the keyboard uses the menu key. */}
       {onMenu && (
         <span

@@ -1,16 +1,21 @@
 // Lists the databases and tables of the places that are wanted. Each list loads, and fails, by itself.
 import { useQueries, type UseQueryResult } from "@tanstack/react-query";
-import type { Commands } from "../../backend/model";
+import type { TableEntry } from "../../backend/model";
 import { read } from "../../backend/queries";
 import type { Place } from "../workspace/tabs";
 import { placeKey } from "./catalogs";
 
-export type TableList = Commands["list_tables"]["reply"];
+const NATURAL = new Intl.Collator("en", { numeric: true });
+
+/** `day_2` before `day_10`. */
+function inOrder(tables: TableEntry[]): TableEntry[] {
+  return tables.toSorted((a, b) => NATURAL.compare(a.name, b.name));
+}
 
 export interface Listings {
   /** Undefined for a place that is not wanted. */
   databases: (catalog: string) => UseQueryResult<string[]> | undefined;
-  tables: (database: Place) => UseQueryResult<TableList> | undefined;
+  tables: (database: Place) => UseQueryResult<TableEntry[]> | undefined;
 }
 
 /**
@@ -31,7 +36,9 @@ export function useListings(
       .map((database) => ({ catalog, database }))
       .filter((place) => isSearching || isUnfolded(place, names.length));
   });
-  const tableLists = useQueries({ queries: databases.map((place) => read("list_tables", place, options)) });
+  const tableLists = useQueries({
+    queries: databases.map((place) => ({ ...read("list_tables", place, options), select: inOrder })),
+  });
   const byDatabase = new Map(databases.map((place, index) => [placeKey(place), tableLists[index]]));
   return {
     databases: (catalog) => databaseLists[wanted.indexOf(catalog)],

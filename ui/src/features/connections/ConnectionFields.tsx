@@ -22,7 +22,7 @@ const STORAGE_CHOICES = [
 export function ConnectionFields({ editing, onPickFolder }: { editing: Editing; onPickFolder: () => void }): ReactNode {
   const { draft, change, problems } = editing;
   const { kind } = draft;
-  const { location } = KINDS[kind];
+  const { location, metastore } = KINDS[kind];
   const storage = storageOf(draft);
   return (
     <div className="field-pairs">
@@ -36,6 +36,7 @@ export function ConnectionFields({ editing, onPickFolder }: { editing: Editing; 
         autoFocus
       />
       <ColourField value={draft.colour} onChange={(colour) => change({ colour })} />
+      {metastore && <KindFields kind={kind} editing={editing} />}
       <div className="wide">
         <TextField
           label={location.label}
@@ -48,7 +49,7 @@ export function ConnectionFields({ editing, onPickFolder }: { editing: Editing; 
           action={(kind === "folder" || kind === "hive") && <Button onPress={onPickFolder}>Choose folder…</Button>}
         />
       </div>
-      <KindFields kind={kind} editing={editing} />
+      {!metastore && <KindFields kind={kind} editing={editing} />}
       {kind === "rest" && (
         <div className="wide">
           <Select

@@ -5,6 +5,7 @@ import { watchFileDrags, type Point } from "../../backend/desktop";
 import { tableName } from "../../backend/versions";
 import { isDialogShowing } from "../../kit/Dialog";
 import { useCurrentPlace } from "../catalog/catalogs";
+import { useConnection } from "../connections/useConnection";
 import { tableAt, versionInView, type Place } from "../workspace/tabs";
 import { dropZoneAt } from "./dropZones";
 import { startImport } from "./startImport";
@@ -18,6 +19,7 @@ interface Landing {
 export function DropOverlay(): ReactNode {
   const current = useCurrentPlace();
   const [landing, setLanding] = useState<Landing | null>(null);
+  const connection = useConnection(landing?.place?.catalog);
 
   const landingAt = useEffectEvent((at: Point): Landing | null => {
     if (isDialogShowing()) return null;
@@ -46,7 +48,7 @@ export function DropOverlay(): ReactNode {
       <div className="drop-outline" style={{ left, top, width, height }} />
       <div className="drop-label" role="status" aria-label="Where the file will go">
         <FileUp />
-        {describeLanding(landing.place)}
+        {connection?.readOnly ? `${connection.name} is read-only` : describeLanding(landing.place)}
       </div>
     </div>
   );

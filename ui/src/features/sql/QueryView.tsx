@@ -1,5 +1,5 @@
 // A query tab: the editor above its results.
-import { History, Play, Save, Square } from "lucide-react";
+import { Play, Save, ScrollText, Square } from "lucide-react";
 import { useContext, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import { Button, IconButton } from "../../kit/Button";
 import { IsInFront, useCommands } from "../../kit/commands";
@@ -74,7 +74,7 @@ export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
         )}
         <ScopePicker scope={tab.scope} onChange={(scope) => updateTab(tab, { scope })} />
         <IconButton icon={Save} label="Save query" keys={shortcut("S")} onPress={() => saveQuery(tab)} />
-        <IconButton icon={History} label="Query history" keys={shortcut("Shift+H")} onPress={showQueryHistory} />
+        <IconButton icon={ScrollText} label="Query history" keys={shortcut("Shift+H")} onPress={showQueryHistory} />
       </header>
       <Split name="editor" label="Resize the editor" orientation="vertical" firstSize="38%" leastSize="100px">
         <>

@@ -81,14 +81,14 @@ export function mentionsIn(tokens: Token[], scope: SqlScope): Mention[] {
       past,
       isSystem: suffixes.some((suffix) => !suffix.startsWith("branch_")),
       alias: isName(alias) && !isKeyword(wordOf(alias)) ? alias.text : null,
-      use: useOf(tokens, mentions.length === 0, next),
+      use: purposeOf(tokens, mentions.length === 0, next),
       from: token.from,
     });
   }
   return mentions;
 }
 
-function useOf(tokens: Token[], isFirst: boolean, next: number): Mention["use"] {
+function purposeOf(tokens: Token[], isFirst: boolean, next: number): Mention["use"] {
   const verb = wordOf(tokens[0]);
   if (!isFirst) return "read";
   if (["insert", "update", "delete", "merge", "truncate"].includes(verb)) return "write";
