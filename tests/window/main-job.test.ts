@@ -113,7 +113,7 @@ step("the graph shows commits, branches and tags, and opens any commit's data", 
 step("main is fast-forwarded to the branch", async () => {
   await switchTo("fix");
   await page.click("button", "Promote to main…");
-  await page.find("dialog", "Fast-forward main to fix");
+  await page.expectText("dialog", "Promote fix to main", /commits keep their own messages/);
   await commit("main", /1 added.*1 changed.*1 removed/);
   await switchTo("main");
   await page.expectRows(PRICES, FIXED);
@@ -129,12 +129,12 @@ step("once main has moved, a fast-forward is refused and nothing changes", async
 
   await page.click("tab", /^prices/);
   await page.click("button", "Promote to main…");
-  await page.expectText("alert", undefined, /Cannot fast-forward.*'main' has moved/);
+  await page.expectText("radiogroup", "How to bring it in", /'main' has moved/);
+  await page.find("table", "Conflicts");
   assert.deepEqual(filesIn(warehouse), before);
 });
 
 step("a merge goes through instead, once its conflict is settled", async () => {
-  await page.click("button", "Review merge");
   await page.expectText("table", "Conflicts", /price1\.201\.501\.30/);
   await page.click("radio", "late", await page.find("radiogroup", "Keep for all"));
   await page.click("button", "Review merge");
@@ -161,7 +161,7 @@ step("a write is undone from the activity list", async () => {
   await page.click("button", "Query");
   await write("DELETE FROM prices", "main", /4 removed/);
   await page.click("button", "Activity and undo");
-  await page.click("button", /^Undo/, await page.find("row", /DELETE FROM prices Undo/));
+  await page.click("button", /^Undo: .*4 deleted/);
   await page.expectText("group", "Rows affected", /4 added/);
   await page.click("button", "Commit to main");
   await page.click("button", "Done");

@@ -19,8 +19,8 @@ export async function expectAccessible(): Promise<void> {
   assert.deepEqual({ light: await violations(null), dark }, { light: [], dark: [] });
 }
 
-function violations(onlyRules: string[] | null): Promise<string[]> {
-  return page.browser.execute(async (onlyRules) => {
+async function violations(onlyRules: string[] | null): Promise<string[]> {
+  return await page.browser.execute(async (onlyRules) => {
     const found = await axe.run({ resultTypes: ["violations"], preload: false, runOnly: onlyRules ?? undefined });
     return found.violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -1,5 +1,6 @@
 // Things that a user does again and again.
 import { basename } from "node:path";
+import { Key } from "webdriverio";
 import { desktop, page } from "./app";
 
 export async function runSql(script: string): Promise<void> {
@@ -42,4 +43,18 @@ export async function pickFile(button: string, path: string): Promise<void> {
   await page.click("button", button);
   await desktop.answerFileDialog("Import files", path);
   await page.find("dialog", `Import ${basename(path)}`);
+}
+
+export async function chooseFromMenu(button: string, item: string): Promise<void> {
+  await page.click("button", button);
+  await page.click("menuitem", item);
+}
+
+/** Types over the one cell that reads `old`. */
+export async function editCell(old: string, column: string, text: string): Promise<void> {
+  await page.click("gridcell", old);
+  await page.press(Key.F2);
+  await page.fill("textbox", `Edit ${column}`, text);
+  await page.press(Key.Enter);
+  await page.expectNo("textbox", `Edit ${column}`);
 }

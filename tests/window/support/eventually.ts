@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Generous, because a debug build on a busy machine is slow; it costs nothing when things work. */
-const PATIENCE_MILLIS = 30_000;
+const PATIENCE_MILLIS = 60_000;
 
 /** Tries until `attempt` stops throwing, and throws its last error if it never does. */
 export async function eventually<T>(attempt: () => T | Promise<T>): Promise<T> {

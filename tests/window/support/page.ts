@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Key, type Browser } from "webdriverio";
+import type { Point } from "./desktop";
 import { eventually } from "./eventually";
 
 declare const TestingLibraryDom: typeof import("@testing-library/dom");
@@ -13,6 +14,7 @@ type Name = string | RegExp;
 type Found = HTMLElement;
 
 const ELEMENT_ID = "element-6066-11e4-a52e-4f735466cecf";
+const MOST_PRESSES = 60;
 
 export class Page {
   constructor(readonly browser: Browser) {}
@@ -29,11 +31,11 @@ export class Page {
     const found: unknown = await this.browser.execute(
       (role, exact, pattern, within) =>
         TestingLibraryDom.queryAllByRole(within ?? document.body, role, {
-          name: pattern ? new RegExp(pattern) : (exact ?? undefined),
+          name: pattern ? new RegExp(pattern.source, pattern.flags) : (exact ?? undefined),
         }).filter((element) => !element.closest("[inert]")),
       role,
       typeof name === "string" ? name : null,
-      name instanceof RegExp ? name.source : null,
+      name instanceof RegExp ? { source: name.source, flags: name.flags } : null,
       within ?? null,
     );
     return found as Found[];
@@ -75,6 +77,11 @@ export class Page {
   async fill(role: ByRoleMatcher, name: Name, text: string): Promise<void> {
     await this.click(role, name);
     await this.press(Key.Control, "a");
+    await this.type(text);
+  }
+
+  /** Into whatever has the focus. */
+  async type(text: string): Promise<void> {
     const typing = this.browser.action("key");
     for (const character of text.replaceAll("\n", Key.Enter)) typing.down(character).up(character);
     await typing.perform();
@@ -82,6 +89,33 @@ export class Page {
 
   async press(...keys: string[]): Promise<void> {
     await this.browser.keys(keys);
+  }
+
+  /** Presses Tab, or the `keys` given, until the element has the focus. */
+  async reach(role: ByRoleMatcher, name: Name, keys: string[] = [Key.Tab]): Promise<void> {
+    const element = await this.find(role, name);
+    for (let presses = 0; presses < MOST_PRESSES; presses++) {
+      const isReached = await this.browser.execute((element) => {
+        const focused = document.activeElement;
+        return focused === element || (!!element.id && focused?.getAttribute("aria-activedescendant") === element.id);
+      }, element);
+      if (isReached) return;
+      await this.press(...keys);
+    }
+    assert.fail(`The keyboard does not reach the ${role} ${name}.`);
+  }
+
+  /** Presses at one point and lets go at another, once `isOver` has passed. */
+  async drag(from: Point, to: Point, isOver: () => Promise<unknown>): Promise<void> {
+    const pointer = () => this.browser.action("pointer", { id: "mouse" });
+    await pointer()
+      .move(from)
+      .down()
+      .move({ x: from.x + 8, y: from.y + 8 })
+      .move(to)
+      .perform(true);
+    await isOver();
+    await pointer().up().perform();
   }
 
   async expectText(role: ByRoleMatcher, name: Name | undefined, expected: RegExp): Promise<void> {
@@ -110,13 +144,15 @@ export class Page {
     await eventually(async () => assert.deepEqual((await this.rows(grid)).sort(), expected.toSorted()));
   }
 
-  async centreOf(role: ByRoleMatcher, name?: Name): Promise<{ x: number; y: number }> {
+  /** `part` is a CSS selector, for something inside it that has no role. */
+  async centreOf(role: ByRoleMatcher, name?: Name, part?: string): Promise<Point> {
     return this.browser.execute(
-      (element) => {
-        const { x, y, width, height } = element.getBoundingClientRect();
+      (element, part) => {
+        const { x, y, width, height } = (part ? element.querySelector(part)! : element).getBoundingClientRect();
         return { x: Math.round(x + width / 2), y: Math.round(y + height / 2) };
       },
       await this.find(role, name),
+      part ?? null,
     );
   }
 }

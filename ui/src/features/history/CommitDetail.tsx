@@ -33,9 +33,14 @@ export function CommitDetail({ tab, history, commit, onCompare }: Props): ReactN
   return (
     <section className="pane" aria-label="Selected commit">
       <header className="commit-header">
-        <div className="selectable">
-          <h2>{commitTitle(commit)}</h2>
-          <p className="muted">{commitFacts(commit)}</p>
+        <div className="row wrapping">
+          <div className="commit-title selectable">
+            <h2>{commitTitle(commit)}</h2>
+            <p className="muted">{commitFacts(commit)}</p>
+          </div>
+          {labels.map((version) => (
+            <RefMenu key={versionKey(version)} tab={tab} history={history} version={version} />
+          ))}
         </div>
         <div className="row wrapping">
           <ActionButton action={actions.view}>View data</ActionButton>
@@ -47,10 +52,6 @@ export function CommitDetail({ tab, history, commit, onCompare }: Props): ReactN
             </Button>
           )}
           <ActionMenu label="More for this commit" actions={Object.values(actions)} />
-          <span className="fill" />
-          {labels.map((version) => (
-            <RefMenu key={versionKey(version)} tab={tab} history={history} version={version} />
-          ))}
         </div>
       </header>
       {before && commit.followsGap && (

@@ -16,7 +16,7 @@ import { CommitList } from "./CommitList";
 import { Comparison } from "./Comparison";
 import { entriesOf, entryTitle, isGapKey, matchingEntries, type Entry } from "./entries";
 import "./history.css";
-import { searchCommits, useHistoryFor } from "./lines";
+import { latestChange, searchCommits, useHistoryFor } from "./lines";
 import { chosenCommit, selectionState } from "./selection";
 
 export function HistoryPage({ tab }: { tab: TableTab }): ReactNode {
@@ -28,7 +28,7 @@ export function HistoryPage({ tab }: { tab: TableTab }): ReactNode {
   const lacksChosen = (latest: History): boolean =>
     selection.chosen !== undefined && !isGapKey(selection.chosen) && !chosenCommit(latest, selection);
   const query = useHistoryFor(tab.table, (latest) => search !== "" || lacksChosen(latest), depth);
-  useCommands([{ label: "Search commits", icon: Search, keys: "Mod+F", run: () => searchInput.current?.select() }]);
+  useCommands([{ label: "Search commits", icon: Search, keys: "Mod+F", run: () => searchInput.current?.focus() }]);
 
   return (
     <Loaded query={query} label="Reading history…">
@@ -78,13 +78,16 @@ function Lineage({ tab, history, search, searchBox, older }: Props): ReactNode {
     [history, unfolded, search],
   );
   const chosenKey = typeof selection.chosen === "object" ? chosenCommit(history, selection)?.key : selection.chosen;
+  const latest = tab.version.kind === "branch" ? latestChange(history, tab.version.branch) : undefined;
   const selected =
-    entries.find(({ key }) => key === chosenKey) ?? entries.find((entry) => shows(entry, tab.version)) ?? entries[0];
+    entries.find(({ key }) => key === chosenKey) ??
+    entries.find((entry) => (latest ? entry.key === latest.key : shows(entry, tab.version))) ??
+    entries[0];
   const unfold = ({ key }: Entry): void => setUnfolded(new Set(unfolded).add(key));
   const total = `${plural(history.commits.length, "commit")}${history.hasMore ? " so far" : ""}`;
 
   return (
-    <Split label="Resize the graph" firstSize="40%" leastSize="260px">
+    <Split name="history" label="Resize the graph" firstSize="40%" leastSize="260px">
       <>
         <div className="toolbar ruled">
           {searchBox}

@@ -28,6 +28,12 @@ export function lineOf({ commits, branches }: History, branch: string): Commit[]
   return line;
 }
 
+/** The branch's newest commit that is no compaction, as that says more about it. */
+export function latestChange(history: History, branch: string): Commit | undefined {
+  const line = lineOf(history, branch);
+  return line.find(({ kind }) => kind !== "compact") ?? line[0];
+}
+
 /** Every word has to be in the message, author, summary, branch or tags. `#12` is that snapshot id alone. */
 export function searchCommits({ commits, tags }: History, text: string): Commit[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);

@@ -11,6 +11,7 @@ import { ActionMenu, showContextMenu } from "../../kit/Menu";
 import { Loaded } from "../../kit/states";
 import { VersionBadge } from "../../kit/VersionBadge";
 import { commitTitle } from "../history/entries";
+import { latestChange } from "../history/lines";
 import { promote } from "../review/proposals";
 import { updateTab, type TableTab } from "../workspace/tabs";
 import { createBranch } from "./actions";
@@ -29,22 +30,22 @@ export function RefsPage({ tab }: { tab: TableTab }): ReactNode {
 
 function Refs({ tab, history }: { tab: TableTab; history: History }): ReactNode {
   const { table } = tab;
-  const commits = new Map<string | null, Commit>(history.commits.map((commit) => [commit.key, commit]));
-  const row = (version: Version, commit: string | null): ReactNode => (
-    <RefRow key={versionKey(version)} tab={tab} history={history} version={version} commit={commits.get(commit)} />
+  const commits = new Map(history.commits.map((commit) => [commit.key, commit]));
+  const row = (version: Version, commit: Commit | undefined): ReactNode => (
+    <RefRow key={versionKey(version)} tab={tab} history={history} version={version} commit={commit} />
   );
   return (
     <div className="page">
       <Listing
         title="Branches"
-        headings={["Branch", "Against main", "Latest commit", "When", "Actions"]}
+        headings={["Branch", "Against main", "Latest change", "When", "Actions"]}
         action={
           <Button icon={GitBranchPlus} onPress={() => createBranch(table, tab.version)}>
             New branch from {versionName(tab.version)}…
           </Button>
         }
       >
-        {history.branches.map(({ name, head }) => row(headOf(name), head))}
+        {history.branches.map(({ name }) => row(headOf(name), latestChange(history, name)))}
       </Listing>
       {history.branches.length > 1 && (
         <p className="muted refs-advice">
@@ -62,7 +63,7 @@ function Refs({ tab, history }: { tab: TableTab; history: History }): ReactNode 
           </Button>
         }
       >
-        {history.tags.map((tag) => row(tagVersion(tag), tag.commit))}
+        {history.tags.map((tag) => row(tagVersion(tag), commits.get(tag.commit)))}
       </Listing>
     </div>
   );

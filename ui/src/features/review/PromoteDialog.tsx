@@ -102,7 +102,9 @@ function methodsOf({ source, target }: Sides, { obstacle }: Promoting): Choice<M
     {
       id: "fastForward",
       label: "Fast-forward",
-      description: obstacle ?? `Adds the commits of ${source} to ${target}, one by one, as they are.`,
+      description: obstacle
+        ? `Not possible: ${obstacle}.`
+        : `Adds the commits of ${source} to ${target}, one by one, as they are.`,
       isDisabled: obstacle !== null,
     },
     {

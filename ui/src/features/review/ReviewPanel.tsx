@@ -33,7 +33,7 @@ function ReviewPanel({ title, staged, close }: Props): ReactNode {
   function discard(): void {
     // A commit under way may already be published, so the panel stays to tell how it ended.
     if (reviewing.task.job) return reviewing.task.job.cancel();
-    reviewing.replace(null);
+    reviewing.discard();
     close({ kind: "discarded" });
   }
 

@@ -31,7 +31,7 @@ export function diffSource(diff: Diff, keyColumns: string[]): RowSource {
   }
 
   return {
-    key: [...stored.key, shown.map(({ index }) => index)],
+    key: [...stored.key, stored.rowCount, shown.map(({ index }) => index)],
     columns: shown.map(({ column }) => column),
     rowCount: stored.rowCount - updated,
     read,

@@ -59,7 +59,7 @@ export function usePromotion(table: TableId, sides: Sides, onDone: () => void): 
   function drop(): void {
     latest.current++;
     staging.job?.cancel();
-    reviewing.replace(null);
+    reviewing.discard();
   }
 
   async function attempt(wanted: Method, changed?: Partial<MergeChoices>): Promise<void> {
@@ -78,7 +78,8 @@ export function usePromotion(table: TableId, sides: Sides, onDone: () => void): 
         const failure = Failure.from(thrown);
         if (!isCurrent()) return undefined;
         if (kind !== "fastForward" || failure.kind !== "conflict") throw failure;
-        setObstacle(failure.message);
+        // The card already says what was tried, so it needs only the cause.
+        setObstacle(/': (.*)\. Nothing was changed/.exec(failure.message)?.[1] ?? failure.message);
         return send("merge", options);
       }
     }
@@ -86,7 +87,7 @@ export function usePromotion(table: TableId, sides: Sides, onDone: () => void): 
     const outcome = await staging.run("Working out the changes", (options) => send(wanted, options));
     if (!outcome) return;
     if (!isCurrent()) return abandon(outcome);
-    if (outcome.kind === "staged") reviewing.replace(outcome.review);
+    if (outcome.kind === "staged") reviewing.show(outcome.review);
     else if (outcome.kind === "written" && outcome.write.snapshotId === null) setIdle(true);
     else take(outcome, merge.cells);
   }

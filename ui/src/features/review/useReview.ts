@@ -19,8 +19,9 @@ export interface Reviewing {
   task: Task;
   commit: () => void;
   commitToNewBranch: () => void;
-  /** Discards the review, and takes `next` in its place. */
-  replace: (next: Review | null) => void;
+  discard: () => void;
+  /** For a review that is staged later, or after a discard. */
+  show: (review: Review) => void;
 }
 
 export function discardReview({ id, diff }: Review): void {
@@ -68,11 +69,11 @@ export function useReview(first: Review | null, onSettled: (settled: Settled) =>
     });
   }
 
-  function replace(next: Review | null): void {
+  function discard(): void {
     if (review) discardReview(review);
     task.clearFailure();
     setSecondLook(false);
-    setReview(next);
+    setReview(null);
   }
 
   return {
@@ -84,6 +85,7 @@ export function useReview(first: Review | null, onSettled: (settled: Settled) =>
     task,
     commit: () => void commit(),
     commitToNewBranch,
-    replace,
+    discard,
+    show: setReview,
   };
 }

@@ -78,7 +78,11 @@ export function AlterDialog({ of, close, title, edits, isDangerous, children }: 
       {children}
       <div className="alter-preview" aria-live="polite">
         <FailureNote failure={failure} />
-        {!failure && preview.data?.kind === "done" && <Note>{preview.data.message}</Note>}
+        {!failure && preview.data?.kind === "done" && (
+          <Note>
+            <strong>Preview.</strong> {preview.data.message}
+          </Note>
+        )}
       </div>
     </Dialog>
   );

@@ -39,7 +39,7 @@ export function TraceResult({ tab, traced, onSelect, onZoom }: Props): ReactNode
   const isSample = points.some((_, index) => hidesCommits(index));
 
   return (
-    <Split label="Resize the chart" firstSize="44%" leastSize="300px">
+    <Split name="trace" label="Resize the chart" firstSize="44%" leastSize="300px">
       <>
         {plotted.some(({ y }) => y !== null) && (
           <Chart
