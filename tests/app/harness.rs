@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anabranch_app::{App, Home};
+use anabranch_app::{App, Home, Interceptor};
 use anabranch_model::*;
 
 pub struct Lake {
@@ -27,12 +27,34 @@ impl Lake {
 
     /// With an empty database, `db`.
     pub async fn with_memory(limit: usize) -> Self {
+        let lake = Self::empty(limit);
+        lake.sql("CREATE DATABASE db").await;
+        lake
+    }
+
+    fn empty(limit: usize) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let lake = Self { app: App::new(Home::at(folder.path().join("home")), limit), job: Job::default(), folder };
         lake.app.attach(local("paimon", &lake.warehouse()), None).unwrap();
         lake.app.attach(local("other", &lake.path("other")), None).unwrap();
-        lake.sql("CREATE DATABASE db").await;
         lake
+    }
+
+    /// Of the warehouse's files, with a new home.
+    pub fn copy(&self) -> Self {
+        let copy = Self::empty(1 << 30);
+        for (path, content) in self.files() {
+            let path = copy.warehouse().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, content)).unwrap();
+        }
+        copy
+    }
+
+    /// With the same home and warehouse, as a second process would have.
+    pub fn another_app(&self, interceptor: Option<Interceptor>) -> App {
+        let app = App::new(Home::at(self.path("home")), 1 << 30);
+        app.attach(local("paimon", &self.warehouse()), interceptor).unwrap();
+        app
     }
 
     /// Beside the warehouse.

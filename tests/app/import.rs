@@ -5,7 +5,7 @@ use anabranch_model::*;
 use crate::harness::{Lake, command_line, run, table};
 
 /// An append of `text` to `db.t`.
-fn of(lake: &Lake, text: &str) -> Import {
+pub fn of(lake: &Lake, text: &str) -> Import {
     let path = lake.path(&format!("{}.csv", text.len()));
     std::fs::write(&path, text).unwrap();
     Import {

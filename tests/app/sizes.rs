@@ -96,3 +96,45 @@ fn a_diff_does_not_read_files_that_both_versions_share() {
         }
     });
 }
+
+#[test]
+fn changing_a_few_rows_of_a_large_file_keeps_the_others_and_their_statistics() {
+    run(async {
+        let lake = Lake::new().await;
+        lake.sql(
+            "CREATE TABLE t AS SELECT value AS id, if(value = 5, 3, 1) AS ratio, array(value % 3) AS list,
+                CAST(to_timestamp_seconds(value) AS TIMESTAMP(9)) AS moment FROM range(270000);
+            UPDATE t SET id = -1 WHERE id = 140000; DELETE FROM t WHERE id IN (269999, 262143)",
+        )
+        .await;
+        assert_eq!(
+            lake.rows("SELECT _change, id FROM diff('t', '1', 'main')").await,
+            ["delete 140000", "delete 262143", "delete 269999", "insert -1"]
+        );
+        assert_eq!(lake.rows("SELECT id FROM t WHERE id < 1 OR ratio > 2").await, ["-1", "0", "5"]);
+        assert_eq!(lake.rows("SELECT id FROM t LIMIT 1 OFFSET 140000").await, ["-1"]);
+        assert_eq!(lake.rows("SELECT u.id + 1 FROM t u LIMIT 5 OFFSET 269996").await, ["269998", "269999"]);
+    });
+}
+
+#[test]
+fn a_diff_finds_scattered_keys_in_a_large_file_from_either_side() {
+    run(async {
+        let lake = Lake::new().await;
+        lake.sql(
+            "CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT); INSERT INTO t SELECT value * 2, value FROM range(30000);
+            INSERT INTO t SELECT value * 1001, -1 FROM range(40); DELETE FROM t WHERE id IN (2, 4, 59998)",
+        )
+        .await;
+        let summary =
+            |from, to| format!("SELECT _change, count(*), sum(n) FROM diff('t', '{from}', '{to}') GROUP BY 1");
+        assert_eq!(
+            lake.rows(&summary("1", "main")).await,
+            ["delete 3 30002", "insert 20 -20", "update_after 20 -20", "update_before 20 190190"]
+        );
+        assert_eq!(
+            lake.rows(&summary("main", "1")).await,
+            ["delete 20 -20", "insert 3 30002", "update_after 20 190190", "update_before 20 -20"]
+        );
+    });
+}

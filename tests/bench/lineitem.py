@@ -1,77 +1,130 @@
-"""Times whole `anabranch` commands against DuckDB and delta-rs on TPC-H lineitem at scale 1.
+"""Times whole `anabranch` commands against their peers on TPC-H lineitem at scale 1.
 
 Usage: lineitem.py ANABRANCH FOLDER. The peers are timed in this process, without their start-up.
 """
 
-import os
 import shutil
-import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import deltalake
 import duckdb
+from measure import RUNS, Anabranch, Job, compare, growth
 from pyarrow import parquet
+from pypaimon_rust.datafusion import SQLContext
 
-RUNS = 3
-PROGRAM, FOLDER = sys.argv[1], Path(sys.argv[2])
-CSV, PARQUET, WAREHOUSE, DELTA, OUT = (FOLDER / name for name in ("lineitem.csv", "lineitem.parquet", "warehouse", "delta", "out.parquet"))
+FOLDER = Path(sys.argv[2])
+CSV, PARQUET, CHANGES, OUT = (FOLDER / name for name in ("lineitem.csv", "lineitem.parquet", "changes.parquet", "out.parquet"))
+DELTA, STOCK = FOLDER / "delta", FOLDER / "stock"
 KEY = "l_orderkey,l_linenumber"
-Q1 = """SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice * (1 - l_discount)), avg(l_discount), count(*)
+Q1 = """SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice), sum(l_extendedprice * (1 - l_discount)),
+    sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
     FROM {} WHERE l_shipdate <= DATE '1998-09-02' GROUP BY 1, 2 ORDER BY 1, 2"""
 
-
-def anabranch(*arguments: object) -> None:
-    command = [PROGRAM, "-w", str(WAREHOUSE), *map(str, arguments)]
-    subprocess.run(command, env={**os.environ, "ANABRANCH_HOME": str(FOLDER / "home")}, check=True, capture_output=True)
+anabranch = Anabranch(sys.argv[1], FOLDER)
+stock = SQLContext()
 
 
-def median(job: Callable[[int], object]) -> float:
-    seconds = []
-    for run in range(RUNS):
-        start = time.perf_counter()
-        job(run)
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds)
-
-
-def compare(title: str, ours: Callable[[int], object], peer: str, theirs: Callable[[int], object]) -> None:
-    our_time, their_time = median(ours), median(theirs)
-    print(f"| {title} | {our_time:.2f} s | {peer} {their_time:.2f} s | {their_time / our_time:.1f}× |", flush=True)
-
-
-def duckdb_copy(query: str) -> Callable[[int], object]:
-    return lambda _: duckdb.execute(f"COPY ({query}) TO '{OUT}' (COMPRESSION zstd)")
-
-
-def main() -> None:
+def prepare() -> None:
     for path in (CSV, PARQUET):
         if not path.exists():
             generator = Path(sys.executable).with_name("tpchgen-cli")
             subprocess.run([generator, path.suffix[1:], "-s", "1", "--tables", "lineitem", "--output-dir", FOLDER], check=True)
-    for folder in (WAREHOUSE, DELTA):
+    for folder in (FOLDER / "warehouse", DELTA, STOCK):
         shutil.rmtree(folder, ignore_errors=True)
     deltalake.write_deltalake(DELTA, parquet.read_table(PARQUET))
+    STOCK.mkdir()
+    stock.register_catalog("paimon", {"warehouse": str(STOCK)})
 
-    print("| Job | Anabranch | Peer | Ratio |\n|---|---|---|---|")
-    compare("CSV to a new table", lambda run: anabranch("import", CSV, "--into", f"db.csv{run}"), "DuckDB", duckdb_copy(f"FROM '{CSV}'"))
-    compare("Parquet to a new table", lambda run: anabranch("import", PARQUET, "--into", f"db.plain{run}"), "DuckDB", duckdb_copy(f"FROM '{PARQUET}'"))
-    keyed = lambda run: anabranch("import", PARQUET, "--into", f"db.keyed{run}", "--key", KEY)
-    compare("Parquet to a keyed table", keyed, "DuckDB, sorted", duckdb_copy(f"FROM '{PARQUET}' ORDER BY {KEY}"))
-    delta_update = lambda run: deltalake.DeltaTable(DELTA).update({"l_comment": f"'{run}'"}, predicate="l_orderkey = 3000001")
-    for table in ("keyed", "plain"):
-        update = lambda run: anabranch("sql", f"UPDATE db.{table}1 SET l_comment = '{run}' WHERE l_orderkey = 3000001")
-        compare(f"UPDATE one order, {table} table", update, "delta-rs", delta_update)
+
+def sql(statement: str) -> Job:
+    return lambda run: anabranch("sql", statement.format(run=run), "--format", "csv")
+
+
+def duckdb_copy(query: str, to: Path = OUT) -> Job:
+    return lambda _: duckdb.execute(f"COPY ({query}) TO '{to}' (COMPRESSION zstd)")
+
+
+def duckdb_query(query: str) -> Job:
+    return lambda _: duckdb.execute(query).fetchall()
+
+
+def stock_import(name: str, key: str = "") -> Job:
+    """The stock crate reads no files, so it is given the rows of one of our tables."""
+    columns = ", ".join(f"{row[0]} {row[1]}".replace("VARCHAR", "STRING") for row in duckdb.execute(f"DESCRIBE '{PARQUET}'").fetchall())
+    ending = f", PRIMARY KEY ({key})) WITH ('bucket' = '1')" if key else ")"
+
+    def job(run: int) -> None:
+        stock.sql(f"CREATE TABLE paimon.default.{name}{run} ({columns}{ending}")
+        stock.sql(f"INSERT INTO paimon.default.{name}{run} SELECT * FROM ours.db.plain0")
+
+    return job
+
+
+def imports() -> None:
+    def ours(path: Path, name: str, *options: str) -> Job:
+        return lambda run: anabranch("import", path, "--into", f"db.{name}{run}", *options)
+
+    compare("CSV to a new table", ours(CSV, "csv"), {"DuckDB": duckdb_copy(f"FROM '{CSV}'")})
+    stock.register_catalog("ours", {"warehouse": str(FOLDER / "warehouse")}, "")
+    compare("Parquet to a new table", ours(PARQUET, "plain"), {"DuckDB": duckdb_copy(f"FROM '{PARQUET}'"), "stock": stock_import("plain")})
+    peers = {"DuckDB sorted": duckdb_copy(f"FROM '{PARQUET}' ORDER BY {KEY}"), "stock": stock_import("keyed", KEY)}
+    compare("Parquet to a keyed table", ours(PARQUET, "keyed", "--key", KEY), peers)
+
+
+def changes() -> None:
+    def delta_update(run: int) -> None:
+        deltalake.DeltaTable(DELTA).update({"l_comment": f"'{run}'"}, predicate="l_orderkey = 3000001")
+
+    def delta_merge(_: int) -> None:
+        same_key = "t.l_orderkey = s.l_orderkey AND t.l_linenumber = s.l_linenumber"
+        merge = deltalake.DeltaTable(DELTA).merge(parquet.read_table(CHANGES), same_key, source_alias="s", target_alias="t")
+        merge.when_matched_update_all().when_not_matched_insert_all().execute()
+
+    for table, kind in (("keyed1", "keyed"), ("plain1", "append")):
+        update = sql(f"UPDATE db.{table} SET l_comment = '{{run}}' WHERE l_orderkey = 3000001")
+        compare(f"UPDATE one order, {kind} table", update, {"delta-rs": delta_update})
 
     scattered = "l_orderkey % 1499 = 1 AND l_linenumber = 1"
-    anabranch("sql", f"ALTER TABLE db.keyed0 CREATE BRANCH b; UPDATE db.keyed0@branch(b) SET l_comment = 'x' WHERE {scattered}")
+    for run in range(RUNS):
+        anabranch("sql", f"ALTER TABLE db.keyed{run} CREATE BRANCH b; UPDATE db.keyed{run}@branch(b) SET l_comment = 'x' WHERE {scattered}")
     duckdb_copy(f"SELECT * REPLACE (IF({scattered}, 'x', l_comment) AS l_comment) FROM '{PARQUET}'")(0)
-    join = lambda _: duckdb.execute(f"SELECT count(*) FROM '{PARQUET}' a FULL JOIN '{OUT}' b USING ({KEY}) WHERE a IS DISTINCT FROM b").fetchall()
-    compare("Diff, 1,000 scattered rows changed", lambda _: anabranch("diff", "db.keyed0", "main", "b", "--format", "csv"), "DuckDB, full join", join)
-    compare("Aggregate like TPC-H Q1", lambda _: anabranch("sql", Q1.format("db.plain0")), "DuckDB", lambda _: duckdb.execute(Q1.format(f"'{PARQUET}'")).fetchall())
+    join = duckdb_query(f"SELECT count(*) FROM '{PARQUET}' a FULL JOIN '{OUT}' b USING ({KEY}) WHERE a IS DISTINCT FROM b")
+    compare("Diff, 1,000 scattered rows changed", lambda _: anabranch("diff", "db.keyed0", "main", "b", "--format", "csv"), {"DuckDB full join": join})
+    for run in range(RUNS):
+        anabranch("sql", f"UPDATE db.keyed{run} SET l_tax = 0 WHERE l_orderkey = 7")
+    compare("Merge of that branch after main has moved", sql("CALL sys.merge_branch('db.keyed{run}', 'b')"), {})
+
+    duckdb_copy(f"SELECT * REPLACE ('new' AS l_comment) FROM '{PARQUET}' WHERE l_orderkey % 17 = 1", CHANGES)(0)
+    compare("Upsert 6% of the rows", lambda run: anabranch("import", CHANGES, "--into", f"db.keyed{run}", "--mode", "upsert"), {"delta-rs": delta_merge})
 
 
-main()
+def queries() -> None:
+    for title, query in (("200 rows at offset 5M", "SELECT * FROM {} LIMIT 200 OFFSET 5000000"), ("TPC-H Q1", Q1)):
+        peers = {"DuckDB": duckdb_query(query.format(f"'{PARQUET}'")), "stock": lambda _: stock.sql(query.format("paimon.default.plain0"))}
+        compare(title, sql(query.format("db.plain0")), peers)
+
+
+def histories() -> None:
+    for table, commits in (("short", 100), ("long", 5000)):
+        inserts = "".join(f"INSERT INTO db.{table} VALUES ({number});" for number in range(commits))
+        anabranch("sql", script=f"CREATE TABLE db.{table} (id INT PRIMARY KEY); {inserts}")
+    growth("A commit, after 100 and after 5,000", sql("INSERT INTO db.short VALUES (-1)"), sql("INSERT INTO db.long VALUES (-1)"))
+    growth("The latest 50 commits, of 100 and of 5,000", *(lambda _, table=table: anabranch("log", f"db.{table}", "-n", 50) for table in ("short", "long")))
+
+    for table in ("fresh", "edited"):
+        anabranch("import", PARQUET, "--into", f"db.{table}", "--key", KEY)
+    anabranch("sql", script="".join(f"UPDATE db.edited SET l_tax = 0 WHERE l_orderkey = {edit * 5984 + 1};" for edit in range(1000)))
+    growth("Q1 on a keyed table, fresh and after 1,000 edits", sql(Q1.format("db.fresh")), sql(Q1.format("db.edited")))
+    pages = (sql(f"SELECT * FROM db.edited LIMIT 200 OFFSET {offset}") for offset in (1, 6_000_000))
+    growth("That table's first page and its last", *pages)
+
+
+prepare()
+print("| Job | Anabranch | Peak memory | Peers |\n|---|---|---|---|")
+imports()
+changes()
+queries()
+print("\n| Growth | Small | Large | Ratio |\n|---|---|---|---|")
+histories()

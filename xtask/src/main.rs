@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets the machine up, then builds, runs or tests Anabranch.
 
+mod package;
 mod setup;
 
 use std::path::{Path, PathBuf};
@@ -7,8 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use xshell::{Cmd, Shell, cmd};
 
+use self::setup::NPM;
+
 const BINDINGS: &str = "ui/src/backend/model.ts";
-const USAGE: &str = "usage: cargo xtask run [--release] [WAREHOUSE] | test | bench | bindings";
+const USAGE: &str =
+    "usage: cargo xtask run [--release] [WAREHOUSE] | test | interop [TEST]... | package [--debug] | bench | bindings";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -20,6 +24,9 @@ fn main() -> Result<()> {
         ["run", "--release", warehouse @ ..] => run(&shell, true, warehouse),
         ["run", warehouse @ ..] => run(&shell, false, warehouse),
         ["test"] => test(&shell),
+        ["interop", tests @ ..] => interop(&shell, tests),
+        ["package"] => package::package(&shell, true).map(drop),
+        ["package", "--debug"] => package::package(&shell, false).map(drop),
         ["bench"] => bench(&shell),
         ["bindings"] => Ok(shell.write_file(BINDINGS, anabranch_model::typescript())?),
         _ => bail!(USAGE),
@@ -28,10 +35,7 @@ fn main() -> Result<()> {
 
 fn run(shell: &Shell, release: bool, warehouse: &[&str]) -> Result<()> {
     let warehouse = warehouse.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
-    setup::system_packages(shell, setup::TO_BUILD)?;
-    build_page(shell)?;
-    cargo(shell).args(["build", "--workspace", "--locked"]).args(release.then_some("--release")).run()?;
-    let desktop = program(shell, if release { "release" } else { "debug" }, "anabranch-desktop");
+    let desktop = program(shell, build(shell, release)?, "anabranch-desktop");
     Ok(cmd!(shell, "{desktop} {warehouse...}").run()?)
 }
 
@@ -45,10 +49,10 @@ fn test(shell: &Shell) -> Result<()> {
     );
     build_page(shell)?;
     for script in ["lint", "typecheck", "test"] {
-        cmd!(shell, "npm --prefix ui run {script}").run()?;
+        cmd!(shell, "{NPM} --prefix ui run {script}").run()?;
     }
     setup::npm_packages(shell, Path::new("tests/window"))?;
-    cmd!(shell, "npm --prefix tests/window run lint").run()?;
+    cmd!(shell, "{NPM} --prefix tests/window run lint").run()?;
 
     // Always the whole workspace: any other selection resolves other features, and rebuilds the dependencies.
     cargo(shell).args(["fmt", "--all", "--check"]).run()?;
@@ -60,12 +64,26 @@ fn test(shell: &Shell) -> Result<()> {
     cargo(shell).args(["test", "--workspace", "--locked"]).run()?;
 
     shell.set_var("ANABRANCH", program(shell, "debug", "anabranch"));
-    shell.set_var("ANABRANCH_DESKTOP", program(shell, "debug", "anabranch-desktop"));
     cmd!(shell, "{python} -m unittest discover --start-directory tests/interop --verbose").run()?;
-    Ok(cmd!(shell, "npm --prefix tests/window run test:window").run()?)
+
+    // The window is tested as users get it: from the package, away from the checkout.
+    let installed = shell.create_temp_dir()?;
+    package::unpack(shell, &package::package(shell, false)?, installed.path())?;
+    shell.set_var("ANABRANCH", installed.path().join("usr/bin/anabranch"));
+    shell.set_var("ANABRANCH_DESKTOP", installed.path().join("usr/bin/anabranch-desktop"));
+    Ok(cmd!(shell, "{NPM} --prefix tests/window run test:window").run()?)
+}
+
+fn interop(shell: &Shell, tests: &[&str]) -> Result<()> {
+    setup::system_packages(shell, setup::FOR_SERVICES)?;
+    let folder = target_directory(shell).join("services");
+    let python = setup::python(shell, "tests/services/requirements.txt", &folder.join("python"))?;
+    shell.set_var("ANABRANCH", program(shell, build(shell, false)?, "anabranch"));
+    Ok(cmd!(shell, "{python} tests/services/run.py {folder} {tests...}").run()?)
 }
 
 fn bench(shell: &Shell) -> Result<()> {
+    setup::system_packages(shell, &["build-essential", "python3-venv", "time"])?;
     let folder = target_directory(shell).join("bench");
     let python = setup::python(shell, "tests/bench/requirements.txt", &folder.join("python"))?;
     cargo(shell).args(["build", "--release", "--locked", "--package", "anabranch-cli"]).run()?;
@@ -73,10 +91,18 @@ fn bench(shell: &Shell) -> Result<()> {
     Ok(cmd!(shell, "{python} tests/bench/lineitem.py {anabranch} {folder}").run()?)
 }
 
+/// Both programs. Returns the name of their profile's folder.
+fn build(shell: &Shell, release: bool) -> Result<&'static str> {
+    setup::system_packages(shell, setup::TO_BUILD)?;
+    build_page(shell)?;
+    cargo(shell).args(["build", "--workspace", "--locked"]).args(release.then_some("--release")).run()?;
+    Ok(if release { "release" } else { "debug" })
+}
+
 /// The desktop program embeds it.
 fn build_page(shell: &Shell) -> Result<()> {
     setup::npm_packages(shell, Path::new("ui"))?;
-    Ok(cmd!(shell, "npm --prefix ui run build").run()?)
+    Ok(cmd!(shell, "{NPM} --prefix ui run build").run()?)
 }
 
 /// Without the variables that describe this package, which make some dependencies rebuild.

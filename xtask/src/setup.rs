@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
 /// Debian's names.
 pub const TO_BUILD: &[&str] = &[
     "build-essential",
@@ -17,6 +19,9 @@ pub const TO_BUILD: &[&str] = &[
 ];
 pub const TO_TEST: &[&str] =
     &["webkit2gtk-driver", "xvfb", "xauth", "openbox", "xdotool", "python3-gi", "gir1.2-gtk-3.0", "python3-venv"];
+
+pub const FOR_SERVICES: &[&str] =
+    &["default-jdk-headless", "maven", "gnome-keyring", "dbus", "openssl", "python3-venv"];
 
 pub fn system_packages(shell: &Shell, packages: &[&str]) -> Result<()> {
     if cmd!(shell, "apt-get --version").quiet().read().is_err() {
@@ -49,13 +54,13 @@ pub fn rust_components(shell: &Shell) -> Result<()> {
 
 pub fn npm_packages(shell: &Shell, folder: &Path) -> Result<()> {
     once_for(shell, &folder.join("package-lock.json"), &folder.join("node_modules"), || {
-        Ok(cmd!(shell, "npm --prefix {folder} ci --no-audit --no-fund").run()?)
+        Ok(cmd!(shell, "{NPM} --prefix {folder} ci --no-audit --no-fund").run()?)
     })
 }
 
 /// A virtual environment. Returns its interpreter.
 pub fn python(shell: &Shell, requirements: &str, environment: &Path) -> Result<PathBuf> {
-    let python = environment.join("bin/python");
+    let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     once_for(shell, Path::new(requirements), environment, || {
         cmd!(shell, "python3 -m venv {environment}").run()?;
         Ok(cmd!(shell, "{python} -m pip install --quiet --requirement {requirements}").run()?)

@@ -39,7 +39,14 @@ impl App {
         job: &Job,
     ) -> Result<Reply> {
         let run = async {
-            match job.cancellable(self.session(job).answer(statement, scope, engine)).await? {
+            let (session, text, mut next) = (self.session(job), statement.clone(), scope.clone());
+            // On a task of its own, so that a cancellation need not wait for a long planning step.
+            let answer = tokio::spawn(async move {
+                session.job.cancellable(session.answer(&text, &mut next, engine)).await.map(|answer| (answer, next))
+            });
+            let answer = job.cancellable(async { answer.await.or_bug()? }).await?;
+            *scope = answer.1;
+            match answer.0 {
                 Answer::Rows(rows) => Ok(Reply::Rows(rows)),
                 answer => {
                     self.carry_out(answer, write, Some(&statement.text), job).await.map(Box::new).map(Reply::Outcome)

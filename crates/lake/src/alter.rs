@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 
 use crate::{Branch, Explain, Schema, State, is_widening, options, sql_type};
 
+const MAX_COLUMNS: usize = 10_000;
+
 #[derive(Clone, Debug, Default)]
 pub struct TableDefinition {
     /// Their ids are ignored.
@@ -314,6 +316,9 @@ fn edited(schema: &TableSchema, changes: Value) -> Result<TableSchema> {
 
 /// Spark and Hive ignore case, so they could not tell such columns apart.
 fn check_names(fields: &[DataField]) -> Result<()> {
+    if fields.len() > MAX_COLUMNS {
+        return Err(Error::invalid(format!("The table has more than {MAX_COLUMNS} columns, which is the limit.")));
+    }
     let mut seen = HashSet::new();
     match fields.iter().find(|field| field.name().trim().is_empty() || !seen.insert(field.name().to_lowercase())) {
         Some(field) if field.name().trim().is_empty() => Err(Error::invalid("A column has no name.")),

@@ -27,7 +27,7 @@ pub(crate) fn file_io(provider: impl FileIOProvider) -> Result<FileIO> {
 pub(crate) async fn with_files(storage: &Storage, files: Vec<(String, Bytes)>) -> Result<FileIO> {
     let memory = InMemory::new()?;
     for (path, content) in &files {
-        memory.0.write(path, content.clone()).await.or_bug()?;
+        memory.0.write(&key_of(path), content.clone()).await.or_bug()?;
     }
     file_io(Overlay { storage: storage.clone(), memory, paths: files.into_iter().map(|(path, _)| path).collect() })
 }
@@ -41,7 +41,7 @@ impl InMemory {
 #[async_trait]
 impl FileIOProvider for InMemory {
     async fn create(&self, path: &str) -> paimon::Result<(Operator, String)> {
-        Ok((self.0.clone(), path.trim_start_matches('/').to_owned()))
+        Ok((self.0.clone(), key_of(path)))
     }
 }
 
@@ -53,4 +53,9 @@ impl FileIOProvider for Overlay {
         }
         FileIOProvider::create(&self.storage, path).await
     }
+}
+
+/// The crate wants the key to end the path, and to have no empty part.
+fn key_of(path: &str) -> String {
+    path.rsplit("://").next().unwrap_or(path).trim_start_matches('/').to_owned()
 }

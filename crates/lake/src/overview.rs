@@ -53,6 +53,23 @@ impl Branch {
         Ok(schemas.iter().enumerate().map(describe).rev().collect())
     }
 
+    /// A warning for an OVERWRITE commit, if the branch has streaming readers that would skip it.
+    pub(crate) async fn overwrite_warning(&self, schema: &Schema) -> Result<Option<String>> {
+        let readers = self.storage().list(&self.path("consumer"), "consumer-").await?;
+        Ok((!readers.is_empty() && !schema.flag("streaming-read-overwrite")).then(|| {
+            format!(
+                "This is an OVERWRITE, which the table's streaming readers ({}) skip: they will not see these changes.",
+                readers.join(", ")
+            )
+        }))
+    }
+
+    /// When its oldest schema file was written, which is when the branch was made.
+    pub async fn created_millis(&self) -> Result<i64> {
+        let first = self.schema_ids().await?.first().copied().unwrap_or_default();
+        Ok(self.storage().modified_millis(&self.schema_path(first)).await?.unwrap_or_default())
+    }
+
     pub(crate) async fn partitions_changed_by(&self, snapshot: &Snapshot) -> Result<Vec<PartitionChange>> {
         let table = self.table();
         let mut partitions = Partitions::new(table, &self.schema(snapshot.schema_id()).await?);
@@ -74,9 +91,10 @@ impl Branch {
 
 impl State {
     pub async fn partition_files(&self) -> Result<Vec<PartitionFiles>> {
-        let mut partitions = Vec::<PartitionFiles>::new();
+        let (mut partitions, labels) =
+            (Vec::<PartitionFiles>::new(), Partitions::new(self.branch().table(), self.schema()));
         for (bucket, files) in &self.files().await?.buckets {
-            let name = bucket.partition.name.clone();
+            let name = labels.label(&bucket.partition);
             let empty = PartitionFiles { name, buckets: 0, files: 0, bytes: 0, records: 0, written_millis: None };
             let mut total = partitions.pop_if(|last| last.name == empty.name).unwrap_or(empty);
             total.buckets += 1;

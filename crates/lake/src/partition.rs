@@ -56,9 +56,10 @@ impl Partitions {
         let values = Tuple::decode(bytes, &types)?;
         let (mut spec, mut folders) = (Vec::new(), Vec::new());
         for ((key, value), data_type) in self.schema.partition_keys().iter().zip(&values.0).zip(&types) {
-            let text = self.text(value.as_ref(), data_type).ok_or_else(|| {
-                Error::unsupported(format!("Column '{key}' is {data_type}, which cannot name a partition."))
-            })?;
+            let text =
+                self.text(value.as_ref(), data_type, self.schema.core_options().legacy_partition_name()).ok_or_else(
+                    || Error::unsupported(format!("Column '{key}' is {data_type}, which cannot name a partition.")),
+                )?;
             spec.push((key.clone(), text.clone()));
             let escaped = FormatTablePartitionPaths::new([key], false).partition_name(&[(key.clone(), text)].into());
             folders.push(escaped.explain()?.trim_end_matches('/').to_owned());
@@ -69,9 +70,17 @@ impl Partitions {
         Ok(partition)
     }
 
-    fn text(&self, value: Option<&Datum>, data_type: &DataType) -> Option<String> {
+    /// As people write it, where a folder's name has a date as a number of days.
+    pub fn label(&self, partition: &Partition) -> String {
+        let types = self.schema.types_of(&self.schema.partition_columns());
+        let parts = partition.spec.iter().zip(&partition.values.0).zip(&types).map(|(((key, stored), value), of)| {
+            format!("{key}={}", self.text(value.as_ref(), of, false).as_ref().unwrap_or(stored))
+        });
+        parts.collect::<Vec<_>>().join("/")
+    }
+
+    fn text(&self, value: Option<&Datum>, data_type: &DataType, legacy: bool) -> Option<String> {
         let options = self.schema.core_options();
-        let legacy = options.legacy_partition_name();
         let instant = |millis: i64, nanos: i32| {
             Some(DateTime::from_timestamp_millis(millis)? + chrono::Duration::nanoseconds(nanos.into()))
         };

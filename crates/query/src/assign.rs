@@ -274,6 +274,7 @@ pub(crate) fn fraction_digits(text: &str) -> usize {
 fn variants(values: &ArrayRef, fields: &arrow::datatypes::Fields) -> Fitted {
     let parse = |json: Option<&str>| {
         let json = json.unwrap_or("null");
+        crate::plan::check_depth(json)?;
         paimon::variant::GenericVariant::parse_json(json).map_err(|_| Misfit::Value(json.to_owned(), "it is not JSON"))
     };
     let parsed = values.as_string::<i32>().iter().map(parse).collect::<Result<Vec<_>, _>>()?;

@@ -136,6 +136,9 @@ impl Operation {
             Self::CreateTag { branch, name, snapshot, .. } => {
                 format!("Create tag '{name}' at snapshot {} of {}", snapshot.id(), branch.name())
             }
+            Self::ReplaceTag { branch, name, snapshot, .. } if branch.tag(name).await?.snapshot == *snapshot => {
+                format!("Set how long tag '{name}' is kept")
+            }
             Self::ReplaceTag { branch, name, snapshot, .. } => {
                 format!("Move tag '{name}' to snapshot {} of {}", snapshot.id(), branch.name())
             }

@@ -25,6 +25,8 @@ pub(crate) fn to_json(variants: &StructArray, row: usize) -> Result<String> {
 pub(crate) fn from_json(texts: &[Option<&str>], fields: &Fields, nulls: Option<NullBuffer>) -> Option<StructArray> {
     let parse = |text: &Option<&str>| {
         let json = text.unwrap_or("null");
+        // The crate parses by recursion, with no limit; serde_json stops at a depth of 128.
+        serde_json::from_str::<serde_json::Value>(json).ok()?;
         let variant = GenericVariant::parse_json(json).ok()?;
         // The parser rounds a number that is too long for a decimal.
         (numbers_in(json)? == numbers_in(&variant.to_json().ok()?)?).then_some(variant)

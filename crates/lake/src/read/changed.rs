@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anabranch_model::{OrBug, Result};
-use arrow::array::{BooleanArray, RecordBatch};
+use arrow::array::{ArrayRef, BooleanArray, RecordBatch};
+use arrow::buffer::BooleanBuffer;
 use arrow::compute::{concat_batches, filter_record_batch};
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -15,6 +16,8 @@ use crate::{Batches, ColumnMatch, RowCodec, State, lazily, options};
 
 /// Up to this many rows in the files that differ, only their keys are looked at in shared files.
 const FEW_ROWS: i64 = 1_000_000;
+/// With one key for every so many rows, or fewer, it pays to find their rows before decoding any.
+const SPARSE: u64 = 64;
 
 /// Every row that differs is in here; any other row is on both sides or on neither.
 pub struct Changed {
@@ -29,7 +32,8 @@ struct Group {
 
 struct Keys {
     codec: RowCodec,
-    encoded: HashSet<Box<[u8]>>,
+    /// Sorted.
+    encoded: Vec<Box<[u8]>>,
     /// The first key column's values, as a hint for each side.
     conditions: [Vec<Condition>; 2],
 }
@@ -68,15 +72,22 @@ impl Changed {
                     [0, 1].map(|side| of_side(side).into_iter().filter(|file| !is_shared(file)).collect::<Vec<_>>());
                 let is_few = differing.iter().flatten().map(|file| file.meta.row_count).sum::<i64>() <= FEW_ROWS;
                 let keys = if is_few && region.iter().any(is_shared) {
-                    Some(Arc::new(Keys::read(states, differing).await?))
+                    Some(Arc::new(Keys::read(states, differing.clone()).await?))
                 } else {
                     None
                 };
                 let conditions = |side: usize| keys.as_ref().map_or(&[][..], |keys| &keys.conditions[side]);
-                let sides = [
-                    before.parts_of(of_side(0), conditions(0)).await?,
-                    after.parts_of(of_side(1), conditions(1)).await?,
-                ];
+                // Newer files that one side adds settle their keys alone, so it need not read the shared ones.
+                let newest_shared =
+                    region.iter().filter(|file| is_shared(file)).map(|file| file.meta.max_sequence_number).max();
+                let needed = |side: usize| {
+                    let is_newer = |file: &DataFile| Some(file.meta.min_sequence_number) > newest_shared;
+                    let only_adds = differing[1 - side].is_empty() && differing[side].iter().all(is_newer);
+                    let is_settled = keys.is_some() && only_adds && states[side].schema().last_write_wins();
+                    if is_settled { differing[side].clone() } else { of_side(side) }
+                };
+                let sides =
+                    [before.parts_of(needed(0), conditions(0)).await?, after.parts_of(needed(1), conditions(1)).await?];
                 groups.push(Group { sides, keys });
             }
         }
@@ -96,12 +107,9 @@ impl Changed {
 
     /// Each side with all its own columns. Rows that both hold tend to come in the same order.
     pub fn read(&self) -> [Batches; 2] {
-        let read = |side: usize, group: &Group, part: &Part| {
-            let schema = part.state.schema();
-            let Some(keys) = group.keys.clone() else { return part.read(&schema.all_columns(), &[]) };
-            let columns = schema.sort_columns();
-            let batches = part.read(&schema.all_columns(), &keys.conditions[side]);
-            batches.map(move |batch| keys.filter(&batch?, &columns)).boxed()
+        let read = |side: usize, group: &Group, part: &Part| match group.keys.clone() {
+            Some(keys) => lazily(keys.rows_in(part.clone(), side)),
+            None => part.read(&part.state.schema().all_columns(), &[]),
         };
         [0, 1].map(|side| {
             let parts =
@@ -129,17 +137,50 @@ impl Keys {
         let layout = Arc::new(states[0].schema().arrow().project(&columns[0]).or_bug()?);
         let keys = concat_batches(&layout, &batches).or_bug()?;
         let codec = RowCodec::of_columns(states[0].schema().arrow(), &columns[0])?;
-        let encoded = codec.encode(keys.columns())?.iter().map(|key| key.data().into()).collect();
+        let mut encoded: Vec<Box<[u8]>> = codec.encode(keys.columns())?.iter().map(|key| key.data().into()).collect();
+        encoded.sort();
+        encoded.dedup();
         let hint = |side: usize| {
             Vec::from_iter(Condition::new(states[side].schema(), columns[side][0], Comparison::OneOf, keys.column(0)))
         };
         Ok(Self { codec, encoded, conditions: [hint(0), hint(1)] })
     }
 
-    fn filter(&self, batch: &RecordBatch, columns: &[usize]) -> Result<RecordBatch> {
-        let keys = self.codec.encode(columns.iter().map(|column| batch.column(*column)))?;
-        let wanted: Vec<bool> = keys.iter().map(|key| self.encoded.contains(key.data())).collect();
-        filter_record_batch(batch, &BooleanArray::from(wanted)).or_bug()
+    /// The part's rows that have one of the keys.
+    async fn rows_in(self: Arc<Self>, part: Part, side: usize) -> Result<Batches> {
+        let (all, keys) = (part.state.schema().all_columns(), part.state.schema().sort_columns());
+        if part.has_positions()
+            && self.encoded.len() as u64 * SPARSE <= part.estimated_rows()
+            && self.encoded.len() > 16
+        {
+            let pick = |batch: &RecordBatch| {
+                Ok(self.find(batch.columns())?.values().set_slices().map(|(from, to)| from..to).collect())
+            };
+            return Ok(part.read_rows(&all, part.find_rows(&keys, pick).await?));
+        }
+        let filter = move |this: &Self, batch: RecordBatch| {
+            let wanted = this.find(&keys.iter().map(|column| batch.column(*column).clone()).collect::<Vec<_>>())?;
+            filter_record_batch(&batch, &wanted).or_bug()
+        };
+        Ok(part.read(&all, &self.conditions[side]).map(move |batch| filter(&self, batch?)).boxed())
+    }
+
+    /// Rows come in key order, so each search starts where the last one ended.
+    fn find(&self, columns: &[ArrayRef]) -> Result<BooleanArray> {
+        let (keys, mut rest) = (self.codec.encode(columns)?, self.encoded.as_slice());
+        let mut previous: &[u8] = &[];
+        let is_wanted = |row: usize| {
+            let key = keys.row(row).data();
+            // Engines disagree on the order of some types.
+            if key < std::mem::replace(&mut previous, key) {
+                rest = &self.encoded;
+            }
+            if rest.first().is_some_and(|next| **next < *key) {
+                rest = &rest[rest.partition_point(|next| **next < *key)..];
+            }
+            rest.first().is_some_and(|next| **next == *key)
+        };
+        Ok(BooleanBuffer::collect_bool(keys.num_rows(), is_wanted).into())
     }
 }
 

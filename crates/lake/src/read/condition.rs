@@ -2,7 +2,8 @@
 //! reader returns every row that passes, and may return others.
 
 use anabranch_model::Result;
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, Scalar};
+use arrow::compute::kernels::cmp;
 use paimon::spec::{DataType, Datum, Predicate, PredicateBuilder};
 
 use crate::file_set::DataFile;
@@ -18,6 +19,8 @@ pub struct Condition {
     comparison: Comparison,
     /// Sorted.
     values: Vec<Datum>,
+    /// The same, as they were given.
+    array: ArrayRef,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,11 +56,29 @@ impl Condition {
         if !trusted || values.data_type() != schema.arrow().field(column).data_type() {
             return None;
         }
+        let array = values.clone();
         let mut values = datums(values, data_type).ok()?.into_iter().collect::<Option<Vec<_>>>()?;
         values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
         values.dedup();
         let needs_value = !matches!(comparison, Comparison::IsNull | Comparison::IsNotNull);
-        (needs_value != values.is_empty()).then_some(Self { column, comparison, values })
+        (needs_value != values.is_empty()).then_some(Self { column, comparison, values, array })
+    }
+
+    /// Whether one of these values of the column may pass.
+    pub(crate) fn admits_one_of(&self, values: &ArrayRef) -> bool {
+        let compare = match self.comparison {
+            Comparison::IsNull => return values.null_count() > 0,
+            Comparison::IsNotNull => return values.null_count() < values.len(),
+            _ if self.array.len() > LONGEST_PUSHED_LIST => return true,
+            Comparison::OneOf => cmp::eq,
+            Comparison::Below => cmp::lt,
+            Comparison::AtMost => cmp::lt_eq,
+            Comparison::Above => cmp::gt,
+            Comparison::AtLeast => cmp::gt_eq,
+        };
+        let passes =
+            |at| compare(values, &Scalar::new(self.array.slice(at, 1))).map_or(true, |passed| passed.true_count() > 0);
+        (0..self.array.len()).any(passes)
     }
 
     /// Whether the file's partition and key range allow a match.

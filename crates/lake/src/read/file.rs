@@ -20,14 +20,14 @@ pub(crate) struct FileRead {
     state: State,
     fields: Vec<DataField>,
     conditions: Vec<Condition>,
-    rows: Option<Range<u64>>,
+    rows: Vec<Range<u64>>,
     row_groups_ahead: usize,
 }
 
 impl FileRead {
     pub fn new(state: &State, columns: &[usize]) -> Self {
         let fields = columns.iter().map(|column| state.schema().fields()[*column].clone()).collect();
-        Self { state: state.clone(), fields, conditions: Vec::new(), rows: None, row_groups_ahead: cores() }
+        Self { state: state.clone(), fields, conditions: Vec::new(), rows: Vec::new(), row_groups_ahead: cores() }
     }
 
     /// Adds each row's sequence number and kind as the last two columns.
@@ -55,9 +55,9 @@ impl FileRead {
         Self { conditions, ..self }
     }
 
-    /// By position in the file, before its deletion vector applies.
-    pub fn only_rows(self, rows: Range<u64>) -> Self {
-        Self { rows: Some(rows), ..self }
+    /// By position in the file, before its deletion vector applies. With no range, all rows.
+    pub fn only_rows(self, rows: Vec<Range<u64>>) -> Self {
+        Self { rows, ..self }
     }
 
     /// For one of many files that are open at once.
@@ -102,8 +102,10 @@ impl FileRead {
                 .with_data_deletion_files(files.iter().map(|file| file.deletions.clone()).collect())
                 .with_raw_convertible(raw)
                 .with_streaming(raw);
-            if let Some(rows) = &self.rows {
-                split = split.with_row_ranges(vec![RowRange::new(rows.start as i64, rows.end as i64 - 1)]);
+            if !self.rows.is_empty() {
+                split = split.with_row_ranges(
+                    self.rows.iter().map(|rows| RowRange::new(rows.start as i64, rows.end as i64 - 1)).collect(),
+                );
             }
             // With this on, the crate takes files for merged already. Their vectors apply either way.
             let options = vec![("deletion-vectors.enabled", "false".to_owned())];

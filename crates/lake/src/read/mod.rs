@@ -7,6 +7,7 @@ mod merge;
 mod pages;
 mod part;
 mod plan;
+mod positions;
 
 pub use changed::Changed;
 pub use condition::{Comparison, Condition};

@@ -8,7 +8,7 @@ use arrow::compute::{concat_batches, kernels::cmp};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::part::{Limit, Source};
-use super::{Comparison, FileRead, Part};
+use super::{Comparison, Part};
 use crate::{Batches, cores};
 
 pub struct Pages {
@@ -57,9 +57,7 @@ async fn read_range(part: &Part, rows: Range<u64>) -> Result<Vec<RecordBatch>> {
     let schema = part.state.schema();
     let columns = schema.all_columns();
     match &part.source {
-        Source::File(file) if file.deletions.is_none() => {
-            FileRead::new(&part.state, &columns).only_rows(rows).raw(file.clone()).try_collect().await
-        }
+        _ if part.has_positions() => part.read_rows(&columns, vec![rows]).try_collect().await,
         Source::Merged { files, limits } if !schema.arrow().field(schema.sort_columns()[0]).is_nullable() => {
             // The first key column alone finds the page; the others are read only around it.
             let keys = take(part.read(&schema.sort_columns()[..1], &[]), 0..rows.end).await?;

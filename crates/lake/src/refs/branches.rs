@@ -25,6 +25,8 @@ impl Table {
     /// through a tag, the branch gets a copy of it, as in Java.
     pub async fn create_branch(&self, name: &str, from: &State, through: Option<&Tag>) -> Result<Branch> {
         from.schema().require_snapshots()?;
+        self.require_writable()?;
+        self.warehouse.sweep().await;
         let (parent, branch) = (from.branch(), self.vacant_branch(name).await?);
         if let Some(snapshot) = from.snapshot() {
             parent.pin(snapshot).await?;

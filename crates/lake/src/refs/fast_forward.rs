@@ -3,6 +3,7 @@
 
 use anabranch_model::{Error, Result};
 use bytes::Bytes;
+use paimon::spec::CommitKind;
 
 use super::Tag;
 use crate::{Branch, Schema, Snapshot, State};
@@ -10,6 +11,7 @@ use crate::{Branch, Schema, Snapshot, State};
 pub struct FastForward {
     pub source: State,
     pub target: State,
+    pub notes: Vec<String>,
     snapshots: Vec<Snapshot>,
     schemas: Vec<(Schema, Bytes)>,
     tags: Vec<Tag>,
@@ -68,7 +70,9 @@ impl FastForward {
                 _ => {}
             }
         }
-        Ok(Self { source, target, snapshots: line, schemas, tags })
+        let overwrites = line.iter().any(|snapshot| *snapshot.commit_kind() == CommitKind::OVERWRITE);
+        let notes = Vec::from_iter(if overwrites { onto.overwrite_warning(source.schema()).await? } else { None });
+        Ok(Self { source, target, notes, snapshots: line, schemas, tags })
     }
 
     pub fn commit_count(&self) -> usize {

@@ -13,6 +13,7 @@ use super::store::as_directory;
 use super::{Storage, is_local, is_object, local_path};
 
 const HIDDEN: &str = ".anabranch-";
+const DROPPED: &str = ".anabranch-dropped-";
 const MARKER: &str = ".anabranch-busy";
 const MARKER_LIFE_MILLIS: i64 = 10 * 60 * 1000;
 /// Each may hold a data file in memory.
@@ -81,10 +82,13 @@ impl Storage {
         if is_object(path) {
             return self.retire(path, None).await;
         }
-        let hidden = format!("{}/{}", path.rsplit_once('/').unwrap_or_default().0, hidden_name());
-        self.rename(path, &hidden).await?;
-        if let Err(error) = self.remove(&hidden).await {
-            tracing::warn!("{}", error.message);
+        let parent = path.rsplit_once('/').unwrap_or_default().0;
+        self.rename(path, &format!("{parent}/{DROPPED}{}", uuid::Uuid::new_v4())).await?;
+        // With whatever an interrupted drop left here.
+        for name in self.list(parent, DROPPED).await.unwrap_or_default() {
+            if let Err(error) = self.remove(&format!("{parent}/{DROPPED}{name}")).await {
+                tracing::warn!("{}", error.message);
+            }
         }
         Ok(())
     }

@@ -22,8 +22,10 @@ impl Hdfs {
     /// `authority` is a name node, or a name service that the `dfs.` options describe.
     pub fn new(authority: &str, options: &Options) -> Outcome<Self> {
         let settings = options.iter().filter(|(key, _)| key.starts_with("dfs."));
-        let settings: std::collections::HashMap<_, _> =
+        let mut settings: std::collections::HashMap<_, _> =
             settings.map(|(key, value)| (key.clone(), value.clone())).collect();
+        // Hadoop's fifteen take minutes, and our time limit would then hide why they failed.
+        settings.entry("dfs.client.failover.max.attempts".to_owned()).or_insert("3".to_owned());
         let (url, prefix) = (format!("hdfs://{authority}"), format!("dfs.namenode.rpc-address.{authority}."));
         let name_nodes =
             settings.iter().filter(|(key, _)| key.starts_with(&prefix)).map(|(_, address)| address.as_str());

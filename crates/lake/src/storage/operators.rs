@@ -104,8 +104,10 @@ fn s3(bucket: &str, options: &Options) -> Outcome<Operator> {
         .bucket(bucket)
         .region(get("s3.region").unwrap_or("us-east-1"))
         .endpoint(get("s3.endpoint").unwrap_or_default());
-    // A certificate for the store does not cover a host name made from a bucket with a dot.
-    if !is_set(options, "s3.path.style.access") && !bucket.contains('.') {
+    // A bucket cannot go in front of an IP address, and the store's certificate does not cover one with a dot.
+    let is_address =
+        get("s3.endpoint").and_then(|text| reqwest::Url::parse(text).ok()).is_some_and(|url| url.domain().is_none());
+    if !is_set(options, "s3.path.style.access") && !is_address && !bucket.contains('.') {
         service = service.enable_virtual_host_style();
     }
     let service = match (get("s3.access-key"), get("s3.secret-key"), get("s3.profile")) {

@@ -4,6 +4,7 @@
 //! file and position, and each file that loses or changes a row is rewritten.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 
 use anabranch_model::{OrBug, Result};
@@ -14,14 +15,15 @@ use paimon::spec::CommitKind;
 use roaring::RoaringTreemap;
 
 use super::compact::{in_place_of, settle};
+use super::donor::Donor;
 use super::edit::Edit;
-use super::file_writer::Output;
+use super::file_writer::{Output, Purpose};
 use super::row_writer::{DELETE, Mode, RowWriter};
 use crate::batches::{extend_stretches, gather};
 use crate::file_set::DataFile;
 use crate::partition::Bucket;
 use crate::read::{Condition, FileRead};
-use crate::{Batches, Part, State, Transaction, batch_of, cores, memory_size, prefetched};
+use crate::{Batches, Part, State, Transaction, batch_of, cores, lazily, memory_size, prefetched};
 
 /// A row's id is its part's number, then this many bits of position.
 const POSITION_BITS: u32 = 40;
@@ -55,19 +57,32 @@ impl Part {
 
     /// `columns`, then the row's id. The part must come from `parts_with_row_ids`.
     pub fn read_with_row_ids(&self, columns: &[usize], conditions: &[Condition]) -> Batches {
-        // With no key the id must be the row's position, so no row may be skipped.
-        let conditions = if self.state.schema().is_keyed() { conditions } else { &[] };
-        let mut next = self.first_row_id.unwrap_or_default();
-        let number = move |batch: Result<RecordBatch>| {
-            let (schema, mut columns, rows) = batch?.into_parts();
-            columns.push(Arc::new(UInt64Array::from_iter_values(next..next + rows as u64)));
-            next += rows as u64;
-            let fields =
-                schema.fields().iter().cloned().chain([Arc::new(Field::new(Self::ROW_ID, DataType::UInt64, false))]);
-            batch_of(&Arc::new(arrow::datatypes::Schema::new(fields.collect::<Vec<_>>())), columns, rows)
-        };
-        self.read(columns, conditions).map(number).boxed()
+        let (part, columns, conditions) = (self.clone(), columns.to_vec(), conditions.to_vec());
+        let first_id = self.first_row_id.unwrap_or_default();
+        if self.state.schema().is_keyed() {
+            return numbered(self.read(&columns, &conditions), first_id);
+        }
+        // With no key the id must be the row's position, so rows are skipped only in known stretches.
+        lazily(async move {
+            let Some(stretches) = part.stretches_that_may_pass(&conditions).await? else {
+                return Ok(numbered(part.read(&columns, &[]), first_id));
+            };
+            let read = |rows: Range<u64>| numbered(part.read_rows(&columns, vec![rows.clone()]), first_id + rows.start);
+            Ok(stream::iter(stretches.into_iter().map(read).collect::<Vec<_>>()).flatten().boxed())
+        })
     }
+}
+
+fn numbered(batches: Batches, mut next: u64) -> Batches {
+    let number = move |batch: Result<RecordBatch>| {
+        let (schema, mut columns, rows) = batch?.into_parts();
+        columns.push(Arc::new(UInt64Array::from_iter_values(next..next + rows as u64)));
+        next += rows as u64;
+        let fields =
+            schema.fields().iter().cloned().chain([Arc::new(Field::new(Part::ROW_ID, DataType::UInt64, false))]);
+        batch_of(&Arc::new(arrow::datatypes::Schema::new(fields.collect::<Vec<_>>())), columns, rows)
+    };
+    batches.map(number).boxed()
 }
 
 impl Transaction {
@@ -183,13 +198,34 @@ impl Splice {
         if self.replacements.is_empty() && file.live_rows() == Some(touched_rows) {
             return Ok(edit);
         }
-        let (splice, schema, mut next) = (self.clone(), output.schema().arrow().clone(), number << POSITION_BITS);
-        let rows = FileRead::new(&output.state, &output.schema().all_columns()).raw(file.clone()).map(move |batch| {
-            let (_, columns, rows) = batch?.into_parts();
-            next += rows as u64;
-            splice.apply(batch_of(&schema, columns, rows)?, next - rows as u64)
-        });
-        edit.added.extend(in_place_of(&edit.removed, output.rewrite(file, 0, prefetched(rows.boxed())).await?));
+        let first_id = number << POSITION_BITS;
+        let spliced = |rows: Option<Range<u64>>| {
+            let (splice, schema) = (self.clone(), output.schema().arrow().clone());
+            let mut next = first_id + rows.as_ref().map_or(0, |rows| rows.start);
+            let read = FileRead::new(&output.state, &output.schema().all_columns()).only_rows(Vec::from_iter(rows));
+            let apply = move |batch: Result<RecordBatch>| {
+                let (_, columns, rows) = batch?.into_parts();
+                next += rows as u64;
+                splice.apply(batch_of(&schema, columns, rows)?, next - rows as u64)
+            };
+            prefetched(read.raw(file.clone()).map(apply).boxed())
+        };
+        let is_touched =
+            |rows: &Range<u64>| self.removed.range_cardinality(first_id + rows.start..first_id + rows.end) > 0;
+        let mut writer = output.writer(&file.bucket, file.total_buckets, Purpose::Rewrite(0));
+        let written = match Donor::of(output, file).await?.filter(|donor| !donor.groups().iter().all(is_touched)) {
+            None => writer.write_all(spliced(None)).await?,
+            Some(donor) => {
+                for (group, rows) in donor.groups().into_iter().enumerate() {
+                    match is_touched(&rows) {
+                        true => writer.write_each(spliced(Some(rows))).await?,
+                        false => writer.carry(&donor, group).await?,
+                    }
+                }
+                writer.finish().await?
+            }
+        };
+        edit.added.extend(in_place_of(&edit.removed, written));
         Ok(edit)
     }
 

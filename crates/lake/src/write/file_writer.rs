@@ -8,10 +8,11 @@ use anabranch_model::{OrBug, Result};
 use arrow::array::RecordBatch;
 use futures::TryStreamExt;
 use paimon::spec::{DataFileMeta, EMPTY_SERIALIZED_ROW};
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use tokio::task::JoinHandle;
 
 use super::Scratch;
+use super::donor::Donor;
 use super::row_group::{Encoder, Facts, RowGroup};
 use crate::batches::{BATCH_ROWS, Stretch, gather};
 use crate::file_set::DataFile;
@@ -88,6 +89,10 @@ impl Output {
         self.writer(&beside.bucket, beside.total_buckets, Purpose::Rewrite(level)).write_all(rows).await
     }
 
+    pub fn empty_file(&self) -> Result<SerializedFileWriter<Vec<u8>>> {
+        self.encoder.new_file()
+    }
+
     fn row_group_bytes(&self) -> usize {
         ROW_GROUP_BYTES.min(self.file_bytes() * 4)
     }
@@ -106,10 +111,15 @@ impl FileWriter {
         Ok(())
     }
 
-    pub async fn write_all(mut self, mut rows: Batches) -> Result<Vec<DataFile>> {
+    pub async fn write_each(&mut self, mut rows: Batches) -> Result<()> {
         while let Some(batch) = rows.try_next().await? {
             self.write(batch).await?;
         }
+        Ok(())
+    }
+
+    pub async fn write_all(mut self, rows: Batches) -> Result<Vec<DataFile>> {
+        self.write_each(rows).await?;
         self.finish().await
     }
 
@@ -123,6 +133,12 @@ impl FileWriter {
                 .await?;
         }
         Ok(())
+    }
+
+    /// Adds one of the donor's row groups, after the rows written so far.
+    pub async fn carry(&mut self, donor: &Donor, group: usize) -> Result<()> {
+        self.drain().await?;
+        self.append(|rows| donor.give(group, rows)).await
     }
 
     /// Lets go of every row that it was given. Returns the size of the file still held in memory.
@@ -154,21 +170,29 @@ impl FileWriter {
         while self.encoding.len() > leave_running
             && let Some(task) = self.encoding.pop_front()
         {
-            let group = task.await.or_bug()??;
-            let (mut file, facts) = match self.open.take() {
-                Some(open) => open,
-                None => (self.output.encoder.new_file()?, Facts::default()),
-            };
-            let mut rows = file.next_row_group().or_bug()?;
-            group.chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut rows)).or_bug()?;
-            rows.close().or_bug()?;
-            let is_full = file.bytes_written() >= self.output.file_bytes();
-            self.open = Some((file, facts.and(group.facts)));
-            if is_full {
-                self.close_file().await?;
-            }
+            let RowGroup { chunks, facts } = task.await.or_bug()??;
+            self.append(|rows| {
+                chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(rows)).or_bug().map(|()| facts)
+            })
+            .await?;
         }
         Ok(())
+    }
+
+    async fn append(
+        &mut self,
+        fill: impl FnOnce(&mut SerializedRowGroupWriter<Vec<u8>>) -> Result<Facts>,
+    ) -> Result<()> {
+        let (mut file, facts) = match self.open.take() {
+            Some(open) => open,
+            None => (self.output.empty_file()?, Facts::default()),
+        };
+        let mut rows = file.next_row_group().or_bug()?;
+        let facts = facts.and(fill(&mut rows)?);
+        rows.close().or_bug()?;
+        let is_full = file.bytes_written() >= self.output.file_bytes();
+        self.open = Some((file, facts));
+        if is_full { self.close_file().await } else { Ok(()) }
     }
 
     pub async fn close_file(&mut self) -> Result<()> {

@@ -7,12 +7,13 @@
 use std::sync::Arc;
 
 use anabranch_model::{OrBug, Result};
-use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray};
+use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray, make_array};
+use arrow::compute::cast;
 use arrow::datatypes::{DataType, TimeUnit, TimestampNanosecondType};
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::ColumnChunkMetaData;
-use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type, TypePtr};
+use parquet::schema::types::{ColumnDescPtr, Type, TypePtr};
 
 pub(super) const BYTES: DataType = DataType::FixedSizeBinary(12);
 
@@ -23,8 +24,25 @@ pub(super) fn is_needed(data_type: &DataType) -> bool {
     matches!(data_type, DataType::Timestamp(TimeUnit::Nanosecond, _))
 }
 
+/// The values in their `stored` type, with every such timestamp in them as bytes.
+pub(super) fn as_stored(values: &ArrayRef, stored: &DataType) -> Result<ArrayRef> {
+    let members: Vec<_> = match stored {
+        _ if values.data_type() == stored => return Ok(values.clone()),
+        _ if is_needed(values.data_type()) => return Ok(encode(values)),
+        DataType::List(item) | DataType::Map(item, _) => vec![item],
+        DataType::Struct(fields) => fields.iter().collect(),
+        _ => return cast(values, stored).or_bug(),
+    };
+    let data = values.to_data();
+    let children = data.child_data().iter().zip(members);
+    let children =
+        children.map(|(child, field)| Ok(as_stored(&make_array(child.clone()), field.data_type())?.to_data()));
+    let children = children.collect::<Result<_>>()?;
+    data.into_builder().data_type(stored.clone()).child_data(children).build().map(make_array).or_bug()
+}
+
 /// The nanosecond of the day, then the Julian day.
-pub(super) fn encode(times: &ArrayRef) -> ArrayRef {
+fn encode(times: &ArrayRef) -> ArrayRef {
     let bytes = |nanos: &i64| {
         let day = (nanos.div_euclid(NANOS_PER_DAY) + JULIAN_DAY_OF_EPOCH) as i32;
         nanos.rem_euclid(NANOS_PER_DAY).to_le_bytes().into_iter().chain(day.to_le_bytes())
@@ -34,22 +52,28 @@ pub(super) fn encode(times: &ArrayRef) -> ArrayRef {
 }
 
 /// The file's schema, from the one that Arrow's writer encodes with.
-pub(super) fn relabel_schema(encoded: &SchemaDescriptor, stored: &arrow::datatypes::Schema) -> Result<TypePtr> {
-    let relabel = |(column, field): (&TypePtr, &arrow::datatypes::FieldRef)| {
-        if *field.data_type() != BYTES {
-            return Ok(column.clone());
+pub(super) fn relabel_schema(encoded: &TypePtr) -> Result<TypePtr> {
+    let info = encoded.get_basic_info();
+    let relabelled = match encoded.as_ref() {
+        Type::GroupType { fields, .. } => {
+            let fields = fields.iter().map(relabel_schema).collect::<Result<_>>()?;
+            Type::GroupType { basic_info: info.clone(), fields }
         }
-        let info = column.get_basic_info();
-        let builder = Type::primitive_type_builder(info.name(), Physical::INT96).with_repetition(info.repetition());
-        builder.with_id(info.has_id().then(|| info.id())).build().map(Arc::new).or_bug()
+        // Of the other types of twelve bytes, none lacks a logical type.
+        Type::PrimitiveType { type_length: 12, .. } if info.logical_type_ref().is_none() => {
+            let builder = Type::primitive_type_builder(info.name(), Physical::INT96).with_repetition(info.repetition());
+            builder.with_id(info.has_id().then(|| info.id())).build().or_bug()?
+        }
+        other => other.clone(),
     };
-    let columns = encoded.root_schema().get_fields().iter().zip(stored.fields()).map(relabel).collect::<Result<_>>()?;
-    Type::group_type_builder(encoded.name()).with_fields(columns).build().map(Arc::new).or_bug()
+    Ok(Arc::new(relabelled))
 }
 
+/// It loses its statistics, which were those of the bytes.
 pub(super) fn relabel_chunk(chunk: &mut ArrowColumnChunk, column: ColumnDescPtr) -> Result<()> {
-    let old = &mut chunk.close_mut().metadata;
     if column.physical_type() == Physical::INT96 {
+        chunk.close_mut().column_index = None;
+        let old = &mut chunk.close_mut().metadata;
         *old = ColumnChunkMetaData::builder(column)
             .set_compression(old.compression())
             .set_encodings_mask(*old.encodings_mask())

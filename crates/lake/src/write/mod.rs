@@ -4,6 +4,7 @@
 mod buckets;
 mod changes;
 mod compact;
+mod donor;
 mod edit;
 mod file_writer;
 mod hashed_buckets;
@@ -19,6 +20,7 @@ mod row_writer;
 mod scratch;
 mod sort;
 mod stock;
+mod streaming;
 mod transaction;
 
 pub use changes::RowChanges;

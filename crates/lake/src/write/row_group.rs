@@ -13,7 +13,7 @@ use parquet::arrow::arrow_writer::{
 };
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::metadata::ParquetMetaData;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnPath, SchemaDescriptor};
 
@@ -72,20 +72,16 @@ impl Encoder {
         let stored =
             logical.fields().iter().map(|field| field.as_ref().clone().with_data_type(stored_type(field.data_type())));
         let stored = Arc::new(arrow::datatypes::Schema::new(stored.collect::<Vec<_>>()));
-        let mut properties = WriterProperties::builder()
+        let properties = WriterProperties::builder()
             .set_compression(compression(schema))
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_column_dictionary_enabled(ColumnPath::from(paimon::spec::SEQUENCE_NUMBER_FIELD_NAME), false)
             .set_write_batch_size(4096)
             .set_coerce_types(true);
-        for field in stored.fields().iter().filter(|field| *field.data_type() == int96::BYTES) {
-            properties =
-                properties.set_column_statistics_enabled(field.name().as_str().into(), EnabledStatistics::None);
-        }
         let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
         let writer = ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options).or_bug()?;
         let (model, columns) = writer.into_serialized_writer().or_bug()?;
-        let file_schema = SchemaDescriptor::new(int96::relabel_schema(model.schema_descr(), &stored)?);
+        let file_schema = SchemaDescriptor::new(int96::relabel_schema(&model.schema_descr().root_schema_ptr())?);
         Ok(Self {
             schema: schema.clone(),
             stored,
@@ -101,16 +97,15 @@ impl Encoder {
     }
 
     pub fn encode(&self, batches: &[RecordBatch]) -> Result<RowGroup> {
+        let facts =
+            batches.iter().try_fold(Facts::default(), |facts, batch| self.facts(batch).map(|more| facts.and(more)))?;
         let mut writers = self.columns.create_column_writers(0).or_bug()?.into_iter();
         let mut chunks = Vec::new();
         // Column by column, so that one encoder's dictionary and buffers stay in cache.
         for (field, source) in self.stored.fields().iter().zip(&self.sources) {
             let mut leaves = Vec::new();
             for batch in batches {
-                let column = match batch.column(*source) {
-                    times if int96::is_needed(times.data_type()) => int96::encode(times),
-                    other => cast(other, field.data_type()).or_bug()?,
-                };
+                let column = int96::as_stored(batch.column(*source), field.data_type())?;
                 for (index, leaf) in compute_leaves(field, &column).or_bug()?.iter().enumerate() {
                     if index == leaves.len() {
                         leaves.extend(writers.next());
@@ -120,12 +115,16 @@ impl Encoder {
             }
             for leaf in leaves {
                 let mut chunk = leaf.close().or_bug()?;
+                // Java would skip the row group by a maximum that leaves NaN out.
+                if facts.columns_with_nan.contains(source) {
+                    let closed = chunk.close_mut();
+                    closed.metadata = closed.metadata.clone().into_builder().clear_statistics().build().or_bug()?;
+                    closed.column_index = None;
+                }
                 int96::relabel_chunk(&mut chunk, self.file_schema.column(chunks.len()))?;
                 chunks.push(chunk);
             }
         }
-        let facts =
-            batches.iter().try_fold(Facts::default(), |facts, batch| self.facts(batch).map(|more| facts.and(more)))?;
         Ok(RowGroup { chunks, facts })
     }
 
@@ -203,11 +202,9 @@ fn compression(schema: &Schema) -> Compression {
 }
 
 fn stored_type(data_type: &ArrowType) -> ArrowType {
-    if int96::is_needed(data_type) {
-        return int96::BYTES;
-    }
-    // Parquet has no unit coarser than milliseconds.
     map_type(data_type, &|inner| match inner {
+        _ if int96::is_needed(&inner) => int96::BYTES,
+        // Parquet has no unit coarser than milliseconds.
         ArrowType::Timestamp(TimeUnit::Second, zone) => ArrowType::Timestamp(TimeUnit::Millisecond, zone),
         other => other,
     })

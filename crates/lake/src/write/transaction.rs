@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anabranch_model::{Error, ErrorKind, Result};
+use anabranch_model::{Error, Result};
 use arrow::array::AsArray;
 use arrow::datatypes::Int8Type;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -13,18 +13,15 @@ use paimon::spec::CommitKind;
 use super::compact::{Effort, compact};
 use super::edit::Edit;
 use super::file_writer::Output;
-use super::next_snapshot::{BATCH_COMMIT, next_snapshot};
+use super::next_snapshot::next_snapshot;
 use super::row_writer::{Mode, RowWriter};
+use super::streaming::{JOB_STOPPED, STREAM_SEEN, last_streamed};
 use super::{Scratch, stock};
 use crate::file_set::DataFile;
-use crate::partition::Bucket;
+use crate::partition::{Bucket, Partitions};
 use crate::read::{Condition, FileRead};
 use crate::values::Tuple;
 use crate::{Batches, Branch, Provenance, Schema, Snapshot, State, batch_of, cores, prefetched};
-
-/// A streaming job commits only when it has rows, so one may be running long after its last commit.
-const STREAMING_QUIET_MILLIS: i64 = 60 * 60 * 1000;
-const JOB_STOPPED: &str = "job-stopped";
 
 pub struct Transaction {
     pub(super) base: State,
@@ -61,9 +58,11 @@ impl Branch {
         let head = self.head().await?;
         head.schema().require_writable()?;
         let mut transaction = Transaction::on(head, Scratch::new(self.table()));
-        if is_streamed(&transaction.base).await? {
+        if let Some(millis) = last_streamed(&transaction.base).await? {
             transaction.is_beside_stream = !job_stopped;
-            transaction.provenance.details.extend(job_stopped.then(|| (JOB_STOPPED.to_owned(), "true".to_owned())));
+            let (name, value) =
+                if job_stopped { (JOB_STOPPED, "true".to_owned()) } else { (STREAM_SEEN, millis.to_string()) };
+            transaction.provenance.details.insert(name.to_owned(), value);
         }
         transaction.place_postponed_rows().await?;
         Ok(transaction)
@@ -173,8 +172,9 @@ impl Transaction {
             ));
         }
         self.place_postponed_files().await?;
+        let labels = Partitions::new(self.branch().table(), &schema);
         let is_chosen = |file: &DataFile| {
-            named.contains(&file.bucket.partition.name)
+            named.contains(&labels.label(&file.bucket.partition))
                 || partitions.iter().any(|all| all.iter().all(|condition| condition.admits_place(&schema, file)))
         };
         let buckets =
@@ -210,30 +210,14 @@ impl Transaction {
         Output::new(&self.tip, &self.data)
     }
 
-    /// A streaming job keeps sequence numbers and its bucket index in memory. Rows written beside
-    /// it could win over its later ones, and files taken from under it make it fail.
-    pub(super) fn guard_against_stream(&self, only_adds_files: bool) -> Result<()> {
-        let schema = self.schema();
-        let is_safe = only_adds_files
-            && !schema.sequence_columns().is_empty()
-            && schema.core_options().bucket() != -1
-            && !schema.hides_new_rows();
-        if !self.is_beside_stream || !schema.is_keyed() || is_safe {
-            return Ok(());
-        }
-        let message = format!(
-            "{} has recent commits from a streaming job, whose later updates this write could override.",
-            self.branch()
-        );
-        Err(Error::new(ErrorKind::StreamingJob, message)
-            .hint("Stop the job and confirm it (--job-stopped), or work on a branch."))
-    }
-
     /// Stages the change's snapshot, and the compaction that should follow it.
     pub(super) async fn stage(&mut self, edit: Edit, kind: CommitKind) -> Result<()> {
         let records_lineage = self.source.is_some() || !self.provenance.cancels.is_empty();
         if edit.is_empty() && !records_lineage && self.schema() == self.base.schema() {
             return Ok(());
+        }
+        if kind == CommitKind::OVERWRITE {
+            self.notes.extend(self.branch().overwrite_warning(self.schema()).await?);
         }
         self.push_step(&edit, kind, self.data.child(), true).await?;
         let mut touched: BTreeSet<_> = edit.added.iter().map(|file| file.bucket.clone()).collect();
@@ -321,21 +305,4 @@ impl Transaction {
         let edit = Edit { removed: waiting, ..writer.finish().await?.0 };
         self.push_step(&edit, CommitKind::COMPACT, scratch, false).await
     }
-}
-
-async fn is_streamed(head: &State) -> Result<bool> {
-    let (branch, since) = (head.branch(), chrono::Utc::now().timestamp_millis() - STREAMING_QUIET_MILLIS);
-    let mut next = head.snapshot().cloned();
-    for _ in 0..10 {
-        let Some(snapshot) = next.filter(|snapshot| snapshot.millis() > since) else { break };
-        if snapshot.provenance().details.contains_key(JOB_STOPPED) {
-            break;
-        }
-        next = branch.snapshot(snapshot.id() - 1).await?;
-        // A branch's first snapshot is usually its parent's, whose job does not write here.
-        if snapshot.commit_identifier() != BATCH_COMMIT && (branch.is_main() || next.is_some()) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

@@ -3,10 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use anabranch_lake::State;
-use anabranch_model::{Error, Result};
+use anabranch_lake::{Branch, State, from_batches};
+use anabranch_model::{Error, OrBug, Result};
+use arrow::array::{ArrayRef, RecordBatch, StringArray, TimestampMillisecondArray};
 use datafusion::catalog::{SchemaProvider, TableProvider};
 use datafusion::common::TableReference;
+use futures::future::try_join_all;
 use paimon_datafusion::PaimonSchemaProvider;
 use sqlparser::ast::{FunctionArg, FunctionArgExpr, Ident, ObjectName, TableAlias, TableFactor, VisitMut, VisitorMut};
 
@@ -104,6 +106,9 @@ async fn system_table(reference: &Reference, state: &State) -> Result<Arc<dyn Ta
             Error::unsupported("The read-optimised view '$ro' is not supported.").hint("Read the table itself.")
         );
     }
+    if system == "branches" {
+        return branches(state).await;
+    }
     let database = reference.id.database.clone();
     let provider =
         PaimonSchemaProvider::new(None, state.as_catalog()?, database, Arc::default(), None, Default::default(), None);
@@ -122,6 +127,18 @@ async fn system_table(reference: &Reference, state: &State) -> Result<Arc<dyn Ta
         ];
         Error::not_found(format!("There is no system table '${system}'.")).suggest(system, known)
     })
+}
+
+/// The crate's own asks for each folder's date, which an object store does not have.
+async fn branches(state: &State) -> Result<Arc<dyn TableProvider>> {
+    let branches = state.branch().table().branches().await?.split_off(1);
+    let times = try_join_all(branches.iter().map(Branch::created_millis)).await?;
+    let rows = RecordBatch::try_from_iter([
+        ("branch_name", Arc::new(StringArray::from_iter_values(branches.iter().map(Branch::name))) as ArrayRef),
+        ("create_time", Arc::new(TimestampMillisecondArray::from(times))),
+    ])
+    .or_bug()?;
+    stream_table(rows.schema(), move || from_batches(vec![rows.clone()]))
 }
 
 impl VisitorMut for Mentions {

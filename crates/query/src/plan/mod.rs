@@ -4,7 +4,9 @@ mod bind;
 mod context;
 mod exact;
 mod filters;
+mod json;
 mod memory;
+mod offset;
 mod scan;
 mod spelling;
 
@@ -28,6 +30,7 @@ use datafusion::sql::planner::{ParserOptions, PlannerContext, SqlToRel};
 use futures::{StreamExt, TryStreamExt};
 use sqlparser::ast;
 
+pub(crate) use self::json::check_depth;
 pub(crate) use self::scan::{TableScan, stream_table};
 use crate::error::InOurWords;
 use crate::names::Names;
@@ -100,7 +103,7 @@ impl Planner {
     }
 
     pub async fn run(&self, plan: LogicalPlan) -> Result<RowStream> {
-        run(self.state.clone(), plan).await
+        run(self.state.clone(), offset::by_position(plan)?).await
     }
 
     fn translator(&self) -> SqlToRel<'_, Self> {
@@ -162,6 +165,9 @@ fn template(memory_limit: usize, is_frugal: bool) -> Result<SessionState> {
     );
     paimon_datafusion::register_variant_functions(&context);
     let mut state = context.state();
+    for name in ["parse_json", "try_parse_json"] {
+        state.register_udf(Arc::new(json::DepthChecked(state.udf(name).ours()?).into())).ours()?;
+    }
     state.register_function_rewrite(Arc::new(exact::CheckedArithmetic)).ours()?;
     Ok(state)
 }

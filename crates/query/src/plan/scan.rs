@@ -26,7 +26,7 @@ use super::filters::condition;
 use crate::error::{InOurWords, carried};
 
 pub(crate) struct TableScan {
-    state: State,
+    pub state: State,
     schema: SchemaRef,
 }
 

@@ -149,7 +149,7 @@ impl Multiset {
             Ok(self.additions.into_iter().filter_map(|(copies, present)| beyond(copies, present)).collect())
         } else {
             Err(Error::refused("Both sides changed or deleted the same row, and with no primary key nothing says which new row replaces it.")
-                .hint("Name the columns that identify a row: merge_branch(…, key => 'id')."))
+                .hint("Name the columns that identify a row (in SQL: key => 'id')."))
         }
     }
 }

@@ -47,7 +47,7 @@ pub(crate) async fn write(session: &Session, branch: &Branch, statement: &str) -
         let spark = SparkSession::open(session.catalog(&branch.table().id().catalog)?, &session.author).await?;
         // Java's expiry on a branch ignores the tags that protect its children and merge bases.
         for limit in ["snapshot.num-retained.max", "snapshot.num-retained.min"] {
-            spark.command(&format!("SET spark.paimon.{limit}={}", i32::MAX)).await?;
+            spark.command(&format!("SET `spark.paimon.{limit}`={}", i32::MAX)).await?;
         }
         session.job.report("Running on Spark", None);
         spark.command(statement).await

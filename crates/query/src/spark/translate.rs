@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
-use anabranch_model::{Error, Result};
+use anabranch_model::{Error, MAIN, Result};
 use sqlparser::ast::{self, Query, TableFactor, Visit, Visitor};
 use sqlparser::tokenizer::Token;
 
@@ -71,9 +71,20 @@ async fn spell(names: &Names, name: &TableName, needs_alias: bool, catalog: &str
     let named = names.branch(&reference).await?;
     let (state, tag) = locate(&named, reference.past.as_ref()).await?;
     let is_past = reference.past.is_some() && state.branch().name() == named.name();
+    let branch = state.branch();
     let version = match (tag, state.snapshot().filter(|_| is_past)) {
-        (Some(tag), _) => format!(" VERSION AS OF {}", string(&tag.name)),
-        (_, Some(snapshot)) => format!(" VERSION AS OF {}", snapshot.id()),
+        (Some(tag), _) if branch.is_main() => format!(" VERSION AS OF {}", string(&tag.name)),
+        // Through 2.0, Java looks every tag up on main, and takes a number for a tag if there is one.
+        (_, Some(snapshot)) => {
+            let (id, main) = (snapshot.id(), branch.table().branch(MAIN).await?);
+            for holder in [branch, &main] {
+                if holder.find_tag(&id.to_string()).await?.is_some_and(|namesake| namesake.snapshot != *snapshot) {
+                    return Err(Error::unsupported(format!("Spark would take snapshot {id} for the tag '{id}'."))
+                        .hint("Rename that tag."));
+                }
+            }
+            format!(" VERSION AS OF {id}")
+        }
         _ => String::new(),
     };
     let system = reference.system_table.map(|system| format!("${system}")).unwrap_or_default();

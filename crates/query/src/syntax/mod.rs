@@ -4,6 +4,7 @@
 mod ddl;
 mod dialect;
 mod dml;
+mod limits;
 mod reader;
 mod statement;
 mod tokens;

@@ -39,6 +39,7 @@ impl Selector {
 
 /// Without spaces and comments.
 pub(crate) fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>> {
+    super::limits::check_length(text)?;
     let mut tokens = Tokenizer::new(&Paimon, text).tokenize_with_location().map_err(ParserError::from).ours()?;
     let is_options_hint = |token: &&TokenWithSpan| matches!(&token.token, Token::Whitespace(Whitespace::MultiLineComment(text)) if text.starts_with('+') && text.to_uppercase().contains("OPTIONS"));
     if let Some(hint) = tokens.iter().find(is_options_hint) {
@@ -51,6 +52,8 @@ pub(crate) fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>> {
         });
     }
     tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
+
+    super::limits::check_shape(&tokens)?;
 
     let (mut folded, mut rest) = (Vec::<TokenWithSpan>::with_capacity(tokens.len()), tokens.as_slice());
     while let Some(token) = rest.first() {

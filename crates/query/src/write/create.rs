@@ -23,7 +23,7 @@ pub struct Compact {
     pub branch: Branch,
     /// As Java takes them: `a=1,b=2;a=3`.
     pub partitions: Option<String>,
-    /// As their folders are named. With neither, all partitions are compacted.
+    /// As the list of files names them. With neither, all partitions are compacted.
     pub named: Vec<String>,
 }
 

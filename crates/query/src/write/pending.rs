@@ -143,7 +143,9 @@ impl Pending {
     pub async fn preview(&mut self, session: &Session) -> Result<&RowDiff> {
         self.is_previewed = true;
         session.job.report("Comparing rows", None);
-        session.job.cancellable(self.staged.diff(session)).await
+        // A statement counts the rows that it matched, and some of those may stay as they were.
+        self.staged.counts = session.job.cancellable(self.staged.diff(session)).await?.counts;
+        self.staged.diff(session).await
     }
 
     /// Whether there is anything to look at: not for an empty new table, or a statement that matched no row.
@@ -190,7 +192,7 @@ impl Pending {
     pub fn report(&self) -> Written {
         let notes = match &self.staged.work {
             Work::Commit(transaction) => transaction.notes.clone(),
-            Work::FastForward(_) => Vec::new(),
+            Work::FastForward(plan) => plan.notes.clone(),
         };
         let (branch, staged) = (self.branch(), &self.staged);
         Written {

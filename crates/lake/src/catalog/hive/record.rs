@@ -67,7 +67,12 @@ impl Record {
         descriptor.0.insert(COLUMNS, columns(schema.fields().iter().filter(|field| !partitions.contains(field))));
         properties.retain(|key, _| earlier.is_none_or(|earlier| earlier.option(key).is_none()));
         properties.extend(schema.options().clone());
-        let lists = [("primary-key", schema.primary_keys()), ("partition", schema.partition_keys())];
+        let bucket_keys = if schema.is_keyed() { schema.bucket_keys() } else { Vec::new() };
+        let lists = [
+            ("primary-key", schema.primary_keys()),
+            ("partition", schema.partition_keys()),
+            ("bucket-key", bucket_keys.as_slice()),
+        ];
         properties.extend(
             lists.iter().filter(|(_, list)| !list.is_empty()).map(|(key, list)| (key.to_string(), list.join(","))),
         );

@@ -4,7 +4,7 @@ mod changes;
 mod client;
 mod keeper;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anabranch_model::ErrorKind::{AlreadyExists, NotFound};
@@ -111,9 +111,9 @@ impl Catalog for Rest {
 
     async fn tables(&self, database: &str) -> Result<Vec<TableEntry>> {
         let names = self.client.list(&["databases", database, "tables"], "tables").await?;
-        // Some servers list each branch as a table.
-        let names = names.into_iter().filter(|name| !name.contains('$'));
-        Ok(names.map(|name| TableEntry { name, is_paimon: true }).collect())
+        // Some servers list each branch as a table, under its own name or its table's.
+        let names: BTreeSet<_> = names.into_iter().filter(|name| !name.contains('$')).collect();
+        Ok(names.into_iter().map(|name| TableEntry { name, is_paimon: true }).collect())
     }
 
     async fn find_table(&self, database: &str, name: &str) -> Result<Option<Site>> {
