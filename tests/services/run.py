@@ -14,7 +14,15 @@ from pathlib import Path
 from support import engines, install, process, warehouses
 
 STOP_SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
-SERVED = [warehouses.s3, warehouses.hdfs, warehouses.rest, warehouses.rest_on_s3, warehouses.hive, warehouses.hive_on_s3, engines.spark]
+SERVED = [
+    warehouses.s3,
+    warehouses.hdfs,
+    warehouses.rest,
+    warehouses.rest_on_s3,
+    warehouses.hive,
+    warehouses.hive_on_s3,
+    engines.spark,
+]
 
 
 class PromptResult(unittest.TextTestResult):

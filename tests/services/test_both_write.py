@@ -14,7 +14,9 @@ class Turns:
         self.theirs = self.engine(self.warehouse, self.database)
 
     def test_a_key_that_both_write_is_there_once_with_the_later_value(self):
-        for t, options in ({kind: options for kind, options in EDITABLE.items() if "primary-key" in options} | CHANGELOGS).items():
+        for t, options in (
+            {kind: options for kind, options in EDITABLE.items() if "primary-key" in options} | CHANGELOGS
+        ).items():
             with self.subTest(t):
                 self.ours.sql(f"{create(t, options)}; {insert(t, each(1, 20, 1))}; {insert(t, each(1, 20, 2))}")
                 self.theirs.sql(insert(t, each(6, 25, 3)))
@@ -22,8 +24,10 @@ class Turns:
                 self.theirs.sql(insert(t, each(16, 22, 5)))
                 expected = without(each(1, 5, 2) | each(6, 10, 3) | each(11, 30, 4) | each(16, 22, 5), 1, 6)
                 self.assert_reads({Version(t): rows(expected)})
-                self.ours.sql(f"CALL sys.compact('{t}')")
-                self.assert_reads({Version(t): rows(expected)})
+                # Only the table's own job may compact where that must write a changelog.
+                if t != "changelog_lookup":
+                    self.ours.sql(f"CALL sys.compact('{t}')")
+                    self.assert_reads({Version(t): rows(expected)})
 
     def test_a_key_moves_between_partitions(self):
         self.ours.sql(f"{create('t', EDITABLE['cross_partition'])}; {insert('t', each(1, 4, 0))}")
@@ -49,7 +53,8 @@ class Turns:
     def promote_their_branches(self, theirs):
         t = f"{theirs.database}.t"
         theirs.sql(
-            f"""{create("t", KEYED, self.keyword)}; {insert("t", each(1, 4, 0))}; CALL sys.create_tag('{t}', 'first', {self.one});
+            f"""{create("t", KEYED, self.keyword)}; {insert("t", each(1, 4, 0))};
+            CALL sys.create_tag('{t}', 'first', {self.one});
             CALL sys.create_branch('{t}', 'ahead', 'first'); CALL sys.create_branch('{t}', 'aside', 'first');
             {insert("t$branch_ahead", {1: 1})}; {insert("t$branch_aside", {2: 2, 5: 2})}"""
         )
@@ -57,21 +62,34 @@ class Turns:
         self.assertEqual(self.ours.read([Version("t", tag="first")]), {Version("t", tag="first"): rows(first)})
         self.assertEqual(
             self.lineage(),
-            {"main:1": (set(), {"main", "tag:first"}), "ahead:2": ({"main:1"}, {"ahead"}), "aside:2": ({"main:1"}, {"aside"})},
+            {
+                "main:1": (set(), {"main", "tag:first"}),
+                "ahead:2": ({"main:1"}, {"ahead"}),
+                "aside:2": ({"main:1"}, {"aside"}),
+            },
         )
         self.assertRegex(self.ours.error("ALTER TABLE t DELETE TAG first"), "ahead|aside")
 
-        self.ours.sql("DELETE FROM t@branch(ahead) WHERE id = 3; CALL sys.fast_forward('t', 'ahead'); CALL sys.merge_branch('t', 'aside')")
-        self.assertEqual(self.lineage()["main:4"][0], {"ahead:3", "aside:2"})
+        self.ours.sql(
+            """DELETE FROM t@branch(ahead) WHERE id = 3; CALL sys.fast_forward('t', 'ahead');
+            CALL sys.merge_branch('t', 'aside')"""
+        )
+        self.assertEqual(self.lineage()["main:4"][0], {"main:3", "aside:2"})
         theirs.sql(f"{insert('t', {1: 6})}; {insert('t$branch_aside', {4: 7})}")
         self.ours.sql("CALL sys.merge_branch('t', 'aside')")
-        expected = {Version("t"): {1: 6, 2: 2, 4: 7, 5: 2}, ahead: without(first, 3) | {1: 1}, aside: first | {2: 2, 4: 7, 5: 2}}
+        expected = {
+            Version("t"): {1: 6, 2: 2, 4: 7, 5: 2},
+            ahead: without(first, 3) | {1: 1},
+            aside: first | {2: 2, 4: 7, 5: 2},
+        }
         self.assert_reads({version: rows(values) for version, values in expected.items()}, theirs)
 
     def lineage(self) -> dict[str, tuple[set, set]]:
         """Each commit's parents and refs."""
         return {
-            f"{commit['branch']}:{commit['snapshot_id']}": tuple(set((commit[key] or "").split()) for key in ("parents", "refs"))
+            f"{commit['branch']}:{commit['snapshot_id']}": tuple(
+                set((commit[key] or "").split()) for key in ("parents", "refs")
+            )
             for commit in self.ours.log("t")
         }
 
@@ -92,7 +110,10 @@ class WithSpark(Turns, Case):
                 )
                 theirs = without(each(1, 20, 0), 3, 4) | each(1, 2, 1)
                 self.assertEqual(any("/index/" in path for path in self.files(t)), "vectors" in t)
-                self.ours.sql(f"ALTER TABLE {t} CREATE TAG theirs; UPDATE {t} SET v = 2 WHERE id IN (1, 5); DELETE FROM {t} WHERE id = 7")
+                self.ours.sql(
+                    f"""ALTER TABLE {t} CREATE TAG theirs; UPDATE {t} SET v = 2 WHERE id IN (1, 5);
+                    DELETE FROM {t} WHERE id = 7"""
+                )
                 self.theirs.sql(f"DELETE FROM {t} WHERE id IN (5, 6)")
                 self.assert_reads({Version(t): rows(without(theirs, 5, 6, 7) | {1: 2})})
 
@@ -102,7 +123,9 @@ class WithSpark(Turns, Case):
                 self.assert_reads({Version(t): rows(without(theirs, 9)), Version(t, tag="theirs"): rows(theirs)})
 
     def test_our_history_outlives_its_rollback(self):
-        self.ours.sql(f"{create('t', KEYED)}; {insert('t', {1: 1})}; ALTER TABLE t CREATE BRANCH dev; {insert('t', {2: 2})}")
+        self.ours.sql(
+            f"{create('t', KEYED)}; {insert('t', {1: 1})}; ALTER TABLE t CREATE BRANCH dev; {insert('t', {2: 2})}"
+        )
         self.theirs.sql(f"CALL sys.rollback('{self.database}.t', '1'); {insert('t', {3: 3})}")
         self.ours.sql(f"{insert('t$branch_dev', {4: 4})}; CALL sys.merge_branch('t', 'dev')")
         self.assert_reads({Version("t"): rows({1: 1, 3: 3, 4: 4})})

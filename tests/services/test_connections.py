@@ -32,7 +32,9 @@ class Connections(Case):
     def test_with_no_keychain_the_secret_is_needed_each_time(self):
         self.assertIn("keychain", self.manage(*self.warehouse.arguments(), "connection", "add", "prod"))
         self.assertIn("s3.secret-key", Anabranch(["-c", "prod"], self.database).error("SHOW TABLES"))
-        given = Anabranch(["-c", "prod", "-o", f"s3.secret-key={self.warehouse.options['s3.secret-key']}"], self.database)
+        given = Anabranch(
+            ["-c", "prod", "-o", f"s3.secret-key={self.warehouse.options['s3.secret-key']}"], self.database
+        )
         self.assertEqual(given.sql("CREATE TABLE t AS SELECT 1 AS id; SELECT * FROM t"), [(1,)])
 
     def test_each_kind_passes_its_test(self):

@@ -49,18 +49,26 @@ class HandOver(Case):
 
     def test_results_are_printed_as_our_own_are(self):
         self.ours.sql(
-            """CREATE TABLE kinds (d DECIMAL(20, 3), day DATE, at TIMESTAMP(6), instant TIMESTAMP_LTZ(6), b BYTES, l ARRAY<INT>,
+            """CREATE TABLE kinds (d DECIMAL(20, 3), day DATE, at TIMESTAMP(6), instant TIMESTAMP_LTZ(6), b BYTES,
+            l ARRAY<INT>,
             m MAP<STRING, INT>, r ROW<x INT, y STRING>, f DOUBLE, s STRING); INSERT INTO kinds (s) VALUES ('');
-            INSERT INTO kinds VALUES (-1.5, '2024-02-29', '1969-12-31 23:59:59.999999', '2024-06-01 12:00:00+02:00', X'00ff',
-            array(1, NULL), map('k', 2), row(3, 'é'), 0.1, 'it''s a \\ b')"""
+            INSERT INTO kinds VALUES (-1.5, '2024-02-29', '1969-12-31 23:59:59.999999', '2024-06-01 12:00:00+02:00',
+            X'00ff', array(1, NULL), map('k', 2), row(3, 'é'), 0.1, 'it''s a \\ b')"""
         )
-        for query in ["SELECT * FROM kinds", "SELECT d FROM kinds WHERE s = 'it''s a \\ b'", "SELECT * FROM kinds WHERE f > 1"]:
+        for query in [
+            "SELECT * FROM kinds",
+            "SELECT d FROM kinds WHERE s = 'it''s a \\ b'",
+            "SELECT * FROM kinds WHERE f > 1",
+        ]:
             self.assertEqual(self.ours.sql(query, *SPARK), self.ours.sql(query))
-        self.assertEqual(sorted(id for id, in self.ours.sql("SELECT id FROM range(100000)", *SPARK)), list(range(100000)))
+        self.assertEqual(
+            sorted(id for (id,) in self.ours.sql("SELECT id FROM range(100000)", *SPARK)), list(range(100000))
+        )
 
     def test_a_write_on_a_branch_shows_in_the_history_and_merges(self):
         self.ours.sql(
-            """INSERT INTO t@branch(dev) SELECT id + 10, day, v FROM t@tag(first); UPDATE t@branch(dev) SET v = 5 WHERE t.id = 2;
+            """INSERT INTO t@branch(dev) SELECT id + 10, day, v FROM t@tag(first);
+            UPDATE t@branch(dev) SET v = 5 WHERE t.id = 2;
             DELETE FROM t@branch(dev) WHERE id = 3;
             MERGE INTO t@branch(dev) AS d USING t@tag(first) AS s ON d.id = s.id WHEN MATCHED THEN UPDATE SET v = 6""",
             *SPARK,
@@ -71,7 +79,9 @@ class HandOver(Case):
         self.assert_reads({MAIN: rows({1: 6, 2: 5, 4: 4, 11: 1})})
 
     def test_a_write_expires_no_snapshot(self):
-        self.ours.sql("ALTER TABLE t@branch(dev) SET ('snapshot.num-retained.min' = '1', 'snapshot.num-retained.max' = '1')")
+        self.ours.sql(
+            "ALTER TABLE t@branch(dev) SET ('snapshot.num-retained.min' = '1', 'snapshot.num-retained.max' = '1')"
+        )
         self.ours.sql(insert("t$branch_dev", {4: 4}), *SPARK)
         self.assertEqual(self.ours.column("SELECT snapshot_id FROM `t$branch_dev$snapshots`"), [2, 3, 4])
 
@@ -106,10 +116,12 @@ class HandOver(Case):
     def test_an_interrupt_stops_sparks_job(self):
         log = folder("logs") / "spark.log"
         start = len(log.read_text())
-        endless = "INSERT INTO t@branch(dev) SELECT 9, 1, max(hash(id)) FROM range(1000000000000)"
+        endless = "INSERT INTO t@branch(dev) SELECT 9, 1, max(hash(id)) FROM range(100000000000)"
         writer = self.ours.start_sql(endless, *SPARK)
         self.addCleanup(writer.kill)
-        wait_until(lambda: "Running task" in log.read_text()[start:] or writer.poll() is not None, "Spark to start the job")
+        wait_until(
+            lambda: "Running task" in log.read_text()[start:] or writer.poll() is not None, "Spark to start the job"
+        )
         writer.send_signal(signal.SIGINT)
         self.assertRegex(failed(writer, 30), "(?i)cancel")
         wait_until(lambda: "killed task" in log.read_text()[start:], "Spark to stop the job", 30)

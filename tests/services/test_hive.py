@@ -7,7 +7,8 @@ from support.case import Case, succeeded
 from support.engines import Flink, Version
 from support.process import wait_until
 
-COLUMNS = """id BIGINT NOT NULL COMMENT 'The key', p STRING NOT NULL, flag BOOLEAN, small TINYINT, price DECIMAL(10, 2), code CHAR(3),
+COLUMNS = """id BIGINT NOT NULL COMMENT 'The key', p STRING NOT NULL, flag BOOLEAN, small TINYINT, price DECIMAL(10, 2),
+    code CHAR(3),
     name VARCHAR(20), body BYTES, born DATE, clock TIME(0), seen TIMESTAMP(3), sent TIMESTAMP_LTZ(3), list ARRAY<INT>,
     pairs MAP<STRING, DOUBLE>, bag MULTISET<STRING>, place ROW<x FLOAT, y SMALLINT>"""
 # The metastore's own.
@@ -73,7 +74,12 @@ class Tables(HiveCase):
     def test_another_kind_of_table_is_called_not_paimon_and_left_alone(self):
         self.ask("create_text_table", table="lines")
         before = self.entry("lines")
-        for statement in ["SELECT * FROM lines", "INSERT INTO lines VALUES ('x')", "ALTER TABLE lines RENAME TO t", "DROP TABLE lines"]:
+        for statement in [
+            "SELECT * FROM lines",
+            "INSERT INTO lines VALUES ('x')",
+            "ALTER TABLE lines RENAME TO t",
+            "DROP TABLE lines",
+        ]:
             self.assertRegex(self.ours.error(statement), "not (a )?Paimon", statement)
         self.assertRegex(self.ours.error("CREATE TABLE lines (id INT)"), "already|not (a )?Paimon")
         self.ours.error(f"DROP DATABASE {self.database}")
@@ -95,7 +101,9 @@ class Locks(HiveCase):
             name = version.object_name()
             unlock = self.lock(name)
             writer = self.ours.start_sql(f"INSERT INTO `{name}` VALUES (2)")
-            wait_until(lambda: [name, "EXCLUSIVE", "WAITING"] in self.ask("locks"), "our writer to ask for the lock", 30)
+            wait_until(
+                lambda: [name, "EXCLUSIVE", "WAITING"] in self.ask("locks"), "our writer to ask for the lock", 30
+            )
             self.assert_reads({version: [(1,)]})
             unlock()
             succeeded(writer)
@@ -112,11 +120,13 @@ class Locks(HiveCase):
 
     def test_we_race_a_java_writer_and_neither_loses_a_commit(self):
         self.ours.sql("CREATE TABLE t (id INT)")
+        # Java's first commit is slow, so it comes before the race.
+        theirs = [(100,)]
+        self.java.do("append", Version("t"), value=100)
         writer = self.ours.start_sql(";".join(f"INSERT INTO t VALUES ({id})" for id in range(20)))
-        theirs = []
         while writer.poll() is None:
             theirs.append((100 + len(theirs),))
             self.java.do("append", Version("t"), value=theirs[-1][0])
         succeeded(writer)
-        self.assertGreater(len(theirs), 1)
+        self.assertGreater(len(theirs), 2)
         self.assert_reads({Version("t"): [(id,) for id in range(20)] + theirs})

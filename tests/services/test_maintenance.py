@@ -11,12 +11,14 @@ EDIT_DEV = "UPDATE {t}@branch(dev) SET v = 1 WHERE id = 1; DELETE FROM {t}@branc
 EDIT_MAIN = "UPDATE {t} SET v = 2 WHERE id IN (3, 4)"
 # Each starts from two commits on main, and the branch dev at the second.
 OPERATIONS = {
-    "branch": f"{EDIT_DEV}; {EDIT_MAIN}; ALTER TABLE {{t}}@branch(dev) CREATE TAG kept; ALTER TABLE {{t}} CREATE TAG kept",
+    "branch": f"""{EDIT_DEV}; {EDIT_MAIN}; ALTER TABLE {{t}}@branch(dev) CREATE TAG kept;
+    ALTER TABLE {{t}} CREATE TAG kept""",
     "compact": f"{EDIT_MAIN}; CALL sys.compact('{{t}}'); CALL sys.compact('{{t}}$branch_dev')",
     "forward": f"{EDIT_DEV}; CALL sys.fast_forward('{{t}}', 'dev')",
     "merge": f"{EDIT_DEV}; {EDIT_MAIN}; CALL sys.merge_branch('{{t}}', 'dev')",
     "replace": f"{EDIT_DEV}; {EDIT_MAIN}; CALL sys.replace_branch('{{t}}', 'dev')",
-    "restore": f"ALTER TABLE {{t}} DROP BRANCH dev; {EDIT_MAIN}; CALL sys.compact('{{t}}'); CALL sys.rollback_to('{{t}}', snapshot_id => 1)",
+    "restore": f"""ALTER TABLE {{t}} DROP BRANCH dev; {EDIT_MAIN}; CALL sys.compact('{{t}}');
+    CALL sys.rollback_to('{{t}}', snapshot_id => 1)""",
     "revert": "UPDATE {t} SET v = 2 WHERE id = 8; CALL sys.revert('{t}', 1)",
     "drop": f"{EDIT_DEV}; CALL sys.fast_forward('{{t}}', 'dev'); ALTER TABLE {{t}} DROP BRANCH dev",
 }
@@ -48,11 +50,11 @@ class Maintenance(Case):
         self.java.do("remove_orphans", main)
         self.assertEqual(self.java.read(list(expected)), expected)
 
-        # A branch's expiry ignores that branch's tags: see the last test.
+        # Expiry on a branch spares only the files of one of main's tags: see the tests of limits.
         for branch in branches:
             self.java.do("expire_snapshots", branch)
         self.java.do("remove_orphans", main)
-        self.assert_reads({version: rows for version, rows in expected.items() if version.branch == "main" or not version.tag})
+        self.assert_reads({head: expected[head] for head in heads})
 
     def test_the_engines_procedures_and_a_merge_after_them(self):
         for engine, table in [(Spark, "table"), (Flink, "`table`")]:
@@ -75,7 +77,8 @@ class Maintenance(Case):
 
     def test_java_expires_our_timed_tags_and_no_others(self):
         self.ours.sql(
-            f"""{create("t", {})}; {insert("t", {1: 1})}; ALTER TABLE t CREATE TAG kept; ALTER TABLE t CREATE TAG weekly RETAIN 7 DAYS;
+            f"""{create("t", {})}; {insert("t", {1: 1})}; ALTER TABLE t CREATE TAG kept;
+            ALTER TABLE t CREATE TAG weekly RETAIN 7 DAYS;
             CALL sys.create_tag('t', 'brief', time_retained => '1 ms')"""
         )
         self.assertEqual(self.java.do("expire_tags", Version("t")), ["brief"])
@@ -88,3 +91,16 @@ class Maintenance(Case):
         with self.assertRaisesRegex(JavaError, "FileNotFound"):
             self.java.read([Version("t", "dev", "kept")])
         self.assertRegex(self.ours.error("SELECT * FROM `t$branch_dev` FOR VERSION AS OF 'kept'"), "(?i)expir")
+
+    def test_limit_expiry_on_a_branch_spares_only_mains_nearest_earlier_tag(self):
+        self.ours.sql(
+            f"""{create("t", EDITABLE["fixed"])}; {insert("t", {1: 0})};
+            ALTER TABLE t CREATE BRANCH dev; ALTER TABLE t CREATE BRANCH sibling;
+            INSERT OVERWRITE t VALUES (1, 1, 1); ALTER TABLE t CREATE TAG later;
+            {insert("t$branch_dev", {1: 2})}; {insert("t$branch_dev", {1: 3})}"""
+        )
+        dev = Version("t", "dev")
+        self.java.do("compact", dev)
+        self.java.do("expire_snapshots", dev)
+        self.assert_reads({Version("t"): rows({1: 1}), Version("t", tag="later"): rows({1: 1}), dev: rows({1: 3})})
+        self.assertIn("expiry", self.ours.error("SELECT * FROM t@branch(sibling)"))

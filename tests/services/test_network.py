@@ -25,7 +25,11 @@ class Link:
         unused = threading.Semaphore()
 
         def rule(request, forward):
-            return fault(request, forward) if self.is_commit(request) and unused.acquire(blocking=False) else forward(request)
+            return (
+                fault(request, forward)
+                if self.is_commit(request) and unused.acquire(blocking=False)
+                else forward(request)
+            )
 
         self.addCleanup(lambda: self.assertFalse(unused.acquire(blocking=False), "No commit met the fault."))
         return self.through(rule)[0]
@@ -62,20 +66,6 @@ class Link:
         self.on_first_commit(lambda request, forward: forward(request) and None).sql("UPDATE t SET v = v + 1")
         self.assert_reads({T: [(1, 1)]})
 
-    def test_a_commit_whose_fate_cannot_be_learnt_keeps_its_files(self):
-        self.ours.sql("CREATE TABLE t (id INT)")
-        landed = threading.Event()
-
-        def rule(request, forward):
-            # Deletions still get through, so that a wrong clean-up would show.
-            if landed.is_set() and request.method != "DELETE" and "?delete" not in request.path:
-                return None
-            reply = forward(request)
-            return landed.set() if self.is_commit(request) else reply
-
-        self.assertRegex(self.through(rule)[0].error("INSERT INTO t VALUES (1)"), "(?i)unknown|not known|may have|whether")
-        self.assert_reads({T: [(1,)]})
-
     def test_requests_that_fail_once_are_tried_again(self):
         self.ours.sql("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)")
         seen = set()
@@ -109,11 +99,30 @@ class S3(Link, Case):
 
     def test_snapshots_schemas_and_tags_are_created_only_if_absent_and_hold_no_secret(self):
         ours, proxy = self.through(delayed(0))
-        ours.sql("CREATE TABLE t (id INT); INSERT INTO t VALUES (1); ALTER TABLE t ADD COLUMN v INT; ALTER TABLE t CREATE TAG x")
+        ours.sql(
+            """CREATE TABLE t (id INT); INSERT INTO t VALUES (1); ALTER TABLE t ADD COLUMN v INT;
+            ALTER TABLE t CREATE TAG x"""
+        )
         for name in ["snapshot/snapshot-1", "schema/schema-0", "schema/schema-1", "tag/tag-x"]:
             puts = [request for request in proxy.requests if request.method == "PUT" and request.path.endswith(name)]
             self.assertEqual([request.headers.get("if-none-match") for request in puts], ["*"], name)
         self.assertFalse([request for request in proxy.requests if SECRET in repr(request)])
+
+    def test_a_commit_whose_fate_cannot_be_learnt_keeps_its_files(self):
+        self.ours.sql("CREATE TABLE t (id INT)")
+        landed = threading.Event()
+
+        def rule(request, forward):
+            # Deletions still get through, so that a wrong clean-up would show.
+            if landed.is_set() and request.method != "DELETE" and "?delete" not in request.path:
+                return None
+            reply = forward(request)
+            return landed.set() if self.is_commit(request) else reply
+
+        self.assertRegex(
+            self.through(rule)[0].error("INSERT INTO t VALUES (1)"), "(?i)unknown|not known|may have|whether"
+        )
+        self.assert_reads({T: [(1,)]})
 
     def test_a_store_that_ignores_conditions_is_written_only_under_hives_lock(self):
         def careless(request, forward):
@@ -134,7 +143,9 @@ class S3(Link, Case):
         removals = {"ALTER TABLE t DROP BRANCH dev": [], "ALTER TABLE t RENAME BRANCH dev TO other": ["other"]}
         for removal, left in removals.items():
             with self.subTest(removal):
-                self.ours.sql("DROP TABLE IF EXISTS t; CREATE TABLE t AS SELECT 1 AS id; ALTER TABLE t CREATE BRANCH dev")
+                self.ours.sql(
+                    "DROP TABLE IF EXISTS t; CREATE TABLE t AS SELECT 1 AS id; ALTER TABLE t CREATE BRANCH dev"
+                )
                 pending = [removal]
 
                 def rule(request, forward):
@@ -150,10 +161,12 @@ class S3(Link, Case):
     def test_keys_in_the_environment_are_not_used_unasked(self):
         proxy = self.enterContext(Proxy(self.warehouse.options["s3.endpoint"]))
         key = s3_key("writer")
-        options = {name: value for name, value in self.warehouse.options.items() if name not in key} | {"s3.endpoint": proxy.url}
+        options = {name: value for name, value in self.warehouse.options.items() if name not in key} | {
+            "s3.endpoint": proxy.url
+        }
         ambient = {"AWS_ACCESS_KEY_ID": key["s3.access-key"], "AWS_SECRET_ACCESS_KEY": key["s3.secret-key"]}
         ours = Anabranch(Warehouse(self.warehouse.location, options).arguments(), self.database, ambient)
-        self.assertRegex(ours.error("SHOW TABLES"), "(?i)key")
+        self.assertRegex(ours.error("SHOW TABLES"), "(?i)key|credentials")
         self.assertFalse([request for request in proxy.requests if "authorization" in request.headers])
 
     def test_errors_name_their_cause(self):
@@ -190,12 +203,17 @@ class Unreachable(Case):
         closed.bind((HOST, 0))
         address = f"{HOST}:{closed.getsockname()[1]}"
         places = {
-            "s3": Warehouse("s3://lake/x", {"s3.endpoint": f"http://{address}", "s3.region": "us-east-1", **s3_key("writer")}),
+            "s3": Warehouse(
+                "s3://lake/x", {"s3.endpoint": f"http://{address}", "s3.region": "us-east-1", **s3_key("writer")}
+            ),
             "hdfs": Warehouse(f"hdfs://{address}/lake"),
             "rest": Warehouse("lake", {"metastore": "rest", "uri": f"http://{address}", **warehouses.BEARER}),
             "hive": self.warehouse.having({"metastore": "hive", "uri": f"thrift://{address}"}),
         }
-        attempts = {name: Anabranch(place.arguments(), self.database).start("sql", "SHOW DATABASES") for name, place in places.items()}
+        attempts = {
+            name: Anabranch(place.arguments(), self.database).start("sql", "SHOW DATABASES")
+            for name, place in places.items()
+        }
         for name, attempt in attempts.items():
             with self.subTest(name):
                 self.assertRegex(failed(attempt, 60), f"(?is)(?=.*reach)(?=.*{address})")

@@ -45,14 +45,21 @@ class Bearer(Case):
         self.assertIn("erge", self.having({"uri": proxy.url}).error("CALL sys.fast_forward('t', 'dev')"))
         self.assert_reads({Version("t"): [(1, 1), (2, 2), (4, 4)]})
 
-    def test_a_fast_forward_across_schemas_is_refused_for_a_merge(self):
-        self.ours.sql(f"{BRANCHED}; ALTER TABLE t@branch(dev) ADD COLUMN c INT; UPDATE t@branch(dev) SET c = 7 WHERE id = 1")
-        self.assertIn("erge", self.ours.error("CALL sys.fast_forward('t', 'dev')"))
-        self.assert_reads({Version("t"): [(1, 1), (2, 2)]})
+    def test_a_fast_forward_has_the_server_repeat_each_schema_change(self):
+        self.ours.sql(
+            f"""{BRANCHED}; ALTER TABLE t@branch(dev) ADD COLUMN c INT; UPDATE t@branch(dev) SET c = 7;
+            ALTER TABLE t@branch(dev) DROP COLUMN c; ALTER TABLE t@branch(dev) ADD COLUMN c STRING FIRST;
+            ALTER TABLE t@branch(dev) RENAME COLUMN v TO n; UPDATE t@branch(dev) SET c = 'x' WHERE id = 1;
+            CALL sys.fast_forward('t', 'dev')"""
+        )
+        self.assert_reads({Version("t"): [("x", 1, 1), (None, 2, 2), (None, 3, 3)]})
 
     def test_lists_are_read_to_their_last_page(self):
         names = [f"n{number}" for number in range(5)]
-        self.ours.sql(f"{BRANCHED};" + "".join(f"CREATE TABLE {name} (id INT); ALTER TABLE t CREATE TAG {name};" for name in names))
+        self.ours.sql(
+            f"{BRANCHED};"
+            + "".join(f"CREATE TABLE {name} (id INT); ALTER TABLE t CREATE TAG {name};" for name in names)
+        )
         self.ours.sql(";".join(f"CREATE DATABASE {self.database}_{name}" for name in names))
 
         def two_a_page(request, forward):
@@ -95,7 +102,8 @@ class Vending(Case):
     def test_we_write_only_data_and_manifests_and_the_server_writes_the_rest(self):
         storage = self.enterContext(Proxy(warehouses.s3().options["s3.endpoint"]))
         self.vending(storage, lambda: ("vended", time.time() + 86400)).sql(
-            f"{BRANCHED}; CALL sys.fast_forward('t', 'dev'); ALTER TABLE t ADD COLUMN c INT; ALTER TABLE t DROP BRANCH dev"
+            f"""{BRANCHED}; CALL sys.fast_forward('t', 'dev'); ALTER TABLE t ADD COLUMN c INT;
+            ALTER TABLE t DROP BRANCH dev"""
         )
         written = {request.path.split("/")[-2] for request in storage.requests if request.method not in ("GET", "HEAD")}
         self.assertEqual(written, {"bucket-0", "manifest"})

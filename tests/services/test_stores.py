@@ -3,7 +3,16 @@
 from support import warehouses
 from support.case import Case, finished, succeeded
 from support.engines import Version
-from support.kinds import EDITABLE, KEYED, MAIN_KINDS, create, each, insert, rows, without
+from support.kinds import (
+    EDITABLE,
+    KEYED,
+    MAIN_KINDS,
+    create,
+    each,
+    insert,
+    rows,
+    without,
+)
 
 MAIN, DEV = Version("t"), Version("t", "dev")
 PAIRS = "CREATE TABLE t (id INT PRIMARY KEY, v INT)"
@@ -15,8 +24,10 @@ class Suite:
     def test_tables_are_created_altered_renamed_and_dropped(self):
         self.ours.sql(
             """CREATE TABLE t (id INT PRIMARY KEY, a INT, b STRING); INSERT INTO t VALUES (1, 2, 'x');
-            ALTER TABLE t CREATE BRANCH dev; ALTER TABLE t ADD COLUMN c STRING AFTER id; ALTER TABLE t RENAME COLUMN a TO n;
-            ALTER TABLE t MODIFY COLUMN n BIGINT; ALTER TABLE t DROP COLUMN b; ALTER TABLE t SET ('owner-team' = 'sales');
+            ALTER TABLE t CREATE BRANCH dev; ALTER TABLE t ADD COLUMN c STRING AFTER id;
+            ALTER TABLE t RENAME COLUMN a TO n;
+            ALTER TABLE t MODIFY COLUMN n BIGINT; ALTER TABLE t DROP COLUMN b;
+            ALTER TABLE t SET ('owner-team' = 'sales');
             ALTER TABLE t RENAME TO u; INSERT INTO u (id, c, n) VALUES (2, 'y', 5000000000);
             CREATE TABLE copy AS SELECT id FROM u"""
         )
@@ -54,14 +65,16 @@ class Suite:
 
     def test_a_file_of_many_megabytes(self):
         self.ours.sql(
-            """CREATE TABLE t AS SELECT value AS id, sha512(CAST(value AS STRING)) AS body FROM generate_series(1, 200000)"""
+            """CREATE TABLE t AS SELECT value AS id, sha512(CAST(value AS STRING)) AS body
+            FROM generate_series(1, 200000)"""
         )
         self.assertGreater(max(self.files("t").values()), 6_000_000)
         self.assertEqual(self.ours.sql("SELECT count(*) FROM t WHERE body = sha512(CAST(id AS STRING))"), [(200000,)])
 
     def test_branches_and_tags(self):
         self.ours.sql(
-            f"""{PAIRS}; INSERT INTO t VALUES (1, 1); ALTER TABLE t CREATE TAG one RETAIN 7 DAYS; INSERT INTO t VALUES (2, 2);
+            f"""{PAIRS}; INSERT INTO t VALUES (1, 1); ALTER TABLE t CREATE TAG one RETAIN 7 DAYS;
+            INSERT INTO t VALUES (2, 2);
             ALTER TABLE t CREATE BRANCH dev AS OF VERSION 'one'; ALTER TABLE t@branch(dev) ADD COLUMN note STRING;
             INSERT INTO t@branch(dev) VALUES (3, 3, 'new'); ALTER TABLE t@branch(dev) CREATE TAG noted;
             ALTER TABLE t@branch(dev) CREATE BRANCH child; DELETE FROM t@branch(child) WHERE id = 1;
@@ -79,11 +92,15 @@ class Suite:
             }
         )
         parents = {(commit["branch"], commit["snapshot_id"]): commit["parents"] for commit in self.ours.log("t")}
-        self.assertEqual(parents, {("main", "1"): None, ("main", "2"): "main:1", ("dev", "2"): "main:1", ("child", "3"): "dev:2"})
+        self.assertEqual(
+            parents, {("main", "1"): None, ("main", "2"): "main:1", ("dev", "2"): "main:1", ("child", "3"): "dev:2"}
+        )
         self.assertRegex(self.ours.error("ALTER TABLE t DELETE TAG one"), "dev|old|child")
         self.assertIn("nope", self.ours.error("INSERT INTO t@branch(nope) VALUES (9, 9)"))
 
-        self.ours.sql(";".join(f"ALTER TABLE t DROP {ref}" for ref in ["BRANCH child", "BRANCH dev", "BRANCH old", "TAG one"]))
+        self.ours.sql(
+            ";".join(f"ALTER TABLE t DROP {ref}" for ref in ["BRANCH child", "BRANCH dev", "BRANCH old", "TAG one"])
+        )
         self.assertEqual(self.ours.versions("t"), [MAIN])
         self.assert_reads({MAIN: [(1, 1), (2, 2)]})
 
@@ -114,14 +131,16 @@ class Suite:
 
     def test_an_empty_branch_of_an_empty_table_is_fast_forwarded(self):
         self.ours.sql(
-            f"{PAIRS}; CALL sys.create_branch('t', 'dev'); INSERT INTO t@branch(dev) VALUES (1, 1); CALL sys.fast_forward('t', 'dev')"
+            f"""{PAIRS}; CALL sys.create_branch('t', 'dev'); INSERT INTO t@branch(dev) VALUES (1, 1);
+            CALL sys.fast_forward('t', 'dev')"""
         )
         self.assert_reads({MAIN: [(1, 1)], DEV: [(1, 1)]})
 
     def test_a_merge_brings_a_new_column(self):
         self.ours.sql(
             f"""{PAIRS}; INSERT INTO t VALUES (1, 1); ALTER TABLE t CREATE BRANCH dev; INSERT INTO t VALUES (2, 2);
-            ALTER TABLE t@branch(dev) ADD COLUMN note STRING; UPDATE t@branch(dev) SET note = 'x'; CALL sys.merge_branch('t', 'dev')"""
+            ALTER TABLE t@branch(dev) ADD COLUMN note STRING; UPDATE t@branch(dev) SET note = 'x';
+            CALL sys.merge_branch('t', 'dev')"""
         )
         self.assert_reads({MAIN: [(1, 1, "x"), (2, 2, None)]})
 
@@ -150,9 +169,11 @@ class Suite:
         neighbour = f"{self.database}_2"
         self.ours.sql(f"CREATE DATABASE {neighbour}; CREATE TABLE {neighbour}.t AS SELECT 1 AS id")
         self.ours.sql(
-            f"""{PAIRS}; CREATE TABLE t2 LIKE t; CREATE TABLE t22 LIKE t; INSERT INTO t VALUES (1, 1); INSERT INTO t22 VALUES (2, 2);
+            f"""{PAIRS}; CREATE TABLE t2 LIKE t; CREATE TABLE t22 LIKE t; INSERT INTO t VALUES (1, 1);
+            INSERT INTO t22 VALUES (2, 2);
             ALTER TABLE t22 CREATE BRANCH dev; ALTER TABLE t22 CREATE BRANCH dev2; ALTER TABLE t22 CREATE BRANCH dev22;
-            INSERT INTO t22@branch(dev22) VALUES (3, 3); ALTER TABLE t22 DROP BRANCH dev; ALTER TABLE t RENAME TO u; DROP TABLE t2"""
+            INSERT INTO t22@branch(dev22) VALUES (3, 3); ALTER TABLE t22 DROP BRANCH dev; ALTER TABLE t RENAME TO u;
+            DROP TABLE t2"""
         )
         if self.renames_refs:
             self.ours.sql("ALTER TABLE t22 RENAME BRANCH dev2 TO other")
@@ -162,7 +183,10 @@ class Suite:
         self.assertEqual(self.ours.sql(f"DROP DATABASE {self.database} CASCADE; SELECT * FROM {neighbour}.t"), [(1,)])
 
     def test_read_only_dry_and_failed_writes_leave_no_trace(self):
-        self.ours.sql(f"{create('t', KEYED)}; {insert('t', {1: 1})}; ALTER TABLE t CREATE BRANCH dev; {insert('t$branch_dev', {2: 2})}")
+        self.ours.sql(
+            f"""{create("t", KEYED)}; {insert("t", {1: 1})}; ALTER TABLE t CREATE BRANCH dev;
+            {insert("t$branch_dev", {2: 2})}"""
+        )
         before, reader = self.files("t"), self.having({}, "--read-only")
         writes = [
             insert("t", {3: 3}),

@@ -5,16 +5,19 @@ from support.engines import FlinkJob, Version, in_order
 from support.kinds import KEYED, VECTORS, create, each, insert, rows, without
 
 T = Version("t")
-FOLLOW = "/*+ OPTIONS('continuous.discovery-interval' = '200 ms', 'consumer-id' = 'tests', 'consumer.expiration-time' = '1 d') */"
+FOLLOW = """/*+ OPTIONS('continuous.discovery-interval' = '200 ms',
+    'consumer-id' = 'tests', 'consumer.expiration-time' = '1 d') */"""
 # So that the job compacts often, which is when it would miss a file that we took.
-BUSY = {"num-sorted-run.compaction-trigger": "2"}
+BUSY = KEYED | {"sequence.field": "v", "num-sorted-run.compaction-trigger": "2"}
 
 
 class BesideAWriter(Case):
     def start_job(self, options: dict[str, str]) -> None:
         """It copies into t whatever the test feeds it."""
-        self.ours.sql(f"{create('t', options | BUSY)}; {create('feed', {})}")
-        self.job = self.enterContext(FlinkJob(self.warehouse, self.database, f"INSERT INTO t SELECT * FROM feed {FOLLOW}"))
+        self.ours.sql(f"{create('t', options)}; {create('feed', {})}")
+        self.job = self.enterContext(
+            FlinkJob(self.warehouse, self.database, f"INSERT INTO t SELECT * FROM feed {FOLLOW}")
+        )
         self.feed(each(1, 6, 10))
 
     def feed(self, values: dict[int, int]) -> None:
@@ -22,36 +25,38 @@ class BesideAWriter(Case):
         self.job.wait_until(lambda: set(rows(values)) <= set(self.java.read([T])[T]), f"the job to write {values}")
 
     def test_with_a_sequence_field_both_write_and_the_job_keeps_running(self):
-        self.start_job(KEYED | {"sequence.field": "v"})
+        self.start_job(BUSY)
         expected = each(1, 6, 10)
         for turn in range(1, 6):
             ours, theirs = {1: turn * 100, 2: turn * 100, 10 + turn: 1}, {2: turn * 100 + 1, 3: turn * 100}
             self.ours.sql(f"{insert('t', ours)}; {insert('t', {3: 0})}")
             self.feed(theirs)
             expected |= ours | theirs
-        self.assertIn("streaming job", self.ours.error("CALL sys.compact('t')"))
+        self.assertIn("streaming job", self.ours.error(f"{insert('t', {3: 0})}; CALL sys.compact('t')"))
         self.assert_reads({T: rows(expected)})
         self.assertIn("COMPACT", self.ours.column("SELECT commit_kind FROM `t$snapshots`"))
 
     def test_many_commits_of_ours_do_not_hide_a_quiet_job(self):
-        self.start_job(KEYED | {"sequence.field": "v"})
+        self.start_job(BUSY)
         self.ours.sql(";".join(insert("t", {1: 20 + turn}) for turn in range(14)))
+        self.assertIn("streaming job", self.ours.error("CALL sys.compact('t')"))
         for turn in range(3):
             self.feed(each(1, 6, 50 + turn))
         self.assert_reads({T: rows(each(1, 6, 52))})
 
     def test_a_write_that_could_beat_the_job_is_refused_but_on_a_branch(self):
         self.start_job(KEYED)
-        self.ours.sql("ALTER TABLE t CREATE BRANCH dev; UPDATE t@branch(dev) SET v = 0 WHERE id = 1")
-        unsafe = [
+        for statement in [
             insert("t", {1: 0}),
             "UPDATE t SET v = 0",
-            "DELETE FROM t WHERE id = 1",
+            "DELETE FROM t",
             "INSERT OVERWRITE t VALUES (1, 1, 0)",
-            *(f"CALL sys.{promotion}('t', 'dev')" for promotion in ["fast_forward", "merge_branch", "replace_branch"]),
-        ]
-        for statement in unsafe:
+        ]:
             self.assertIn("streaming job", self.ours.error(statement), statement)
+        # By now the job is idle, so main stays where the branch leaves it.
+        self.ours.sql("ALTER TABLE t CREATE BRANCH dev; UPDATE t@branch(dev) SET v = 0 WHERE id = 1")
+        for promotion in ["fast_forward", "merge_branch", "replace_branch"]:
+            self.assertIn("streaming job", self.ours.error(f"CALL sys.{promotion}('t', 'dev')"), promotion)
         self.feed({2: 11})
 
         self.job.stop()
@@ -91,10 +96,13 @@ class BeforeAReader(Case):
 
     def test_it_sees_inserts_updates_and_promotions(self):
         self.start_job(KEYED)
-        self.ours.sql(f"{insert('t', {4: 1})}; UPDATE t SET v = 2 WHERE id = 1; DELETE FROM t WHERE id = 2; CALL sys.compact('t')")
+        self.ours.sql(
+            f"{insert('t', {4: 1})}; UPDATE t SET v = 2 WHERE id = 1; DELETE FROM t WHERE id = 2; CALL sys.compact('t')"
+        )
         self.assert_comes_to({1: 2, 3: 0, 4: 1})
         self.ours.sql(
-            f"""ALTER TABLE t CREATE BRANCH dev; {insert("t$branch_dev", {5: 3})}; UPDATE t@branch(dev) SET v = 3 WHERE id = 3;
+            f"""ALTER TABLE t CREATE BRANCH dev; {insert("t$branch_dev", {5: 3})};
+            UPDATE t@branch(dev) SET v = 3 WHERE id = 3;
             CALL sys.fast_forward('t', 'dev')"""
         )
         self.assert_comes_to({1: 2, 3: 3, 4: 1, 5: 3})

@@ -3,7 +3,16 @@
 from support import warehouses
 from support.case import Case, new_database
 from support.engines import Flink, OldLibrary, Spark, Version
-from support.kinds import EDITABLE, MERGING, OPTIONS, create, each, insert, rows, without
+from support.kinds import (
+    EDITABLE,
+    MERGING,
+    OPTIONS,
+    create,
+    each,
+    insert,
+    rows,
+    without,
+)
 from support.process import JavaError
 
 
@@ -33,7 +42,8 @@ def folded(ours, t: str) -> dict[Version, dict]:
 def promoted(ours, t: str, forwarded: dict, on_dev: dict, first: int = 0) -> dict[Version, dict]:
     (head,) = ours.column(f"SELECT max(snapshot_id) FROM `{t}$snapshots`")
     ours.sql(
-        f"""{insert(t, {14: 3})}; {insert(t, {15: 3})}; CALL sys.merge_branch('{t}', 'dev'); ALTER TABLE {t} CREATE TAG merged;
+        f"""{insert(t, {14: 3})}; {insert(t, {15: 3})}; CALL sys.merge_branch('{t}', 'dev');
+        ALTER TABLE {t} CREATE TAG merged;
         CALL sys.revert('{t}', {head + 1}); ALTER TABLE {t} CREATE TAG reverted;
         CALL sys.compact('{t}'); ALTER TABLE {t} CREATE TAG compacted;
         CALL sys.rollback_to_as_latest('{t}', tag => 'first'); ALTER TABLE {t} CREATE TAG restored;
@@ -64,23 +74,36 @@ class Kinds(Case):
         for t, key in {"appended": "", "keyed": "PRIMARY KEY"}.items():
             with self.subTest(t):
                 self.ours.sql(
-                    f"""CREATE TABLE {t} (id INT {key}, a INT, b STRING, f FLOAT); INSERT INTO {t} VALUES (1, 1, 'gone', 0.5);
-                    ALTER TABLE {t} CREATE TAG first; ALTER TABLE {t} RENAME COLUMN a TO n; ALTER TABLE {t} MODIFY COLUMN n BIGINT;
-                    ALTER TABLE {t} MODIFY COLUMN f DOUBLE FIRST; ALTER TABLE {t} DROP COLUMN b; ALTER TABLE {t} ADD COLUMN b STRING;
+                    f"""CREATE TABLE {t} (id INT {key}, a INT, b STRING, f FLOAT);
+                    INSERT INTO {t} VALUES (1, 1, 'gone', 0.5);
+                    ALTER TABLE {t} CREATE TAG first; ALTER TABLE {t} RENAME COLUMN a TO n;
+                    ALTER TABLE {t} MODIFY COLUMN n BIGINT;
+                    ALTER TABLE {t} MODIFY COLUMN f DOUBLE FIRST; ALTER TABLE {t} DROP COLUMN b;
+                    ALTER TABLE {t} ADD COLUMN b STRING;
                     INSERT INTO {t} VALUES (1.5, 2, 5000000000, 'new'); ALTER TABLE {t} CREATE BRANCH dev;
                     ALTER TABLE {t} ADD COLUMN ours INT; INSERT INTO {t} VALUES (2.5, 3, 3, NULL, 30);
-                    ALTER TABLE {t}@branch(dev) ADD COLUMN theirs STRING; INSERT INTO {t}@branch(dev) VALUES (3.5, 4, 4, NULL, 'forty');
+                    ALTER TABLE {t}@branch(dev) ADD COLUMN theirs STRING;
+                    INSERT INTO {t}@branch(dev) VALUES (3.5, 4, 4, NULL, 'forty');
                     CALL sys.merge_branch('{t}', 'dev')"""
                 )
                 shared = [(0.5, 1, 1, None), (1.5, 2, 5000000000, "new")]
-                merged = [(*row, None, None) for row in shared] + [(2.5, 3, 3, None, 30, None), (3.5, 4, 4, None, None, "forty")]
+                merged = [(*row, None, None) for row in shared] + [
+                    (2.5, 3, 3, None, 30, None),
+                    (3.5, 4, 4, None, None, "forty"),
+                ]
                 self.assert_reads({Version(t): merged}, *readers)
-                self.assert_reads({Version(t, "dev"): [(*row, None) for row in shared] + [(3.5, 4, 4, None, "forty")]}, *readers)
-                self.assert_reads({Version(t, tag="first"): [(1, 1, "gone", 0.5)]}, *readers)
+                self.assert_reads(
+                    {Version(t, "dev"): [(*row, None) for row in shared] + [(3.5, 4, 4, None, "forty")]}, *readers
+                )
+                first, (old, spark, flink) = Version(t, tag="first"), readers
+                self.assert_reads({first: [(1, 1, "gone", 0.5)]}, old, spark)
+                # Flink shows every version under today's columns.
+                self.assertEqual(flink.read([first]), {first: merged[:1]})
 
     def test_limit_a_tag_on_a_branch_needs_paimon_2_1(self):
         self.ours.sql(
-            f"""{create("t", {})}; {insert("t", {1: 1})}; ALTER TABLE t CREATE BRANCH dev; {insert("t$branch_dev", {2: 2})};
+            f"""{create("t", {})}; {insert("t", {1: 1})}; ALTER TABLE t CREATE BRANCH dev;
+            {insert("t$branch_dev", {2: 2})};
             ALTER TABLE t@branch(dev) CREATE TAG x; {insert("t$branch_dev", {3: 3})}"""
         )
         tag, flink = Version("t", "dev", "x"), Flink(self.warehouse, self.database)

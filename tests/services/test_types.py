@@ -29,31 +29,45 @@ class Scalar(NamedTuple):
         return f"CAST('{value}' AS {self.spark if is_spark and self.spark else self.type})"
 
 
+# Filters use the first and last values, so Flink's literals must hold them: seven digits of a FLOAT, whole seconds
+# of a TIME. None is inside the last second of 1969, which ORC cannot store.
 SCALARS = {
     "c_boolean": Scalar("BOOLEAN", [False, True, True]),
     "c_tinyint": Scalar("TINYINT", [-128, 0, 127]),
     "c_smallint": Scalar("SMALLINT", [-32768, 0, 32767]),
     "c_int": Scalar("INT", [-(2**31), 0, 2**31 - 1]),
     "c_bigint": Scalar("BIGINT", [-(2**63), 0, 2**63 - 1]),
-    "c_float": Scalar("FLOAT", [-1.5, 0.0, 16777216.0]),
+    "c_float": Scalar("FLOAT", [-1.5, 0.0, 1024.5]),
     "c_double": Scalar("DOUBLE", [-1e100, 0.0001, 12345678.9]),
     "c_small_decimal": Scalar("DECIMAL(5, 2)", ["-999.99", "0.00", "1.50"]),
     "c_decimal": Scalar("DECIMAL(18, 4)", ["-99999999999999.9999", "0.0001", "1.5000"]),
-    "c_wide_decimal": Scalar("DECIMAL(38, 10)", ["-1234567890123456789012345678.0123456789", "-1.0000000000", "128.0000000000"]),
+    "c_wide_decimal": Scalar(
+        "DECIMAL(38, 10)", ["-1234567890123456789012345678.0123456789", "-1.0000000000", "128.0000000000"]
+    ),
     "c_char": Scalar("CHAR(2)", ["ab", "cd", "éü"], "STRING"),
     # Statistics keep 16 characters.
     "c_string": Scalar("STRING", ["a b/c:d=e%", f"{LONG}1", f"{LONG}2🙂"]),
     "c_binary": Scalar("VARBINARY(20)", ["0001", "7f" * 18, "ff00"]),
     "c_date": Scalar("DATE", ["1900-01-01", "1969-12-31", "2024-02-29"]),
-    "c_time": Scalar("TIME(3)", ["00:00:01", "12:30:45.500", "23:59:59.999"], None),
-    "c_seconds": Scalar("TIMESTAMP(0)", ["1969-12-31T23:59:59", "1970-01-01T00:00:01", "2024-02-29T12:30:45"], "TIMESTAMP_NTZ"),
-    "c_millis": Scalar("TIMESTAMP(3)", ["1969-12-31T23:59:59.999", "1970-01-01T00:00:01", "2024-02-29T12:30:45.120"], "TIMESTAMP_NTZ"),
-    "c_micros": Scalar(
-        "TIMESTAMP(6)", ["1969-12-31T23:59:59.999999", "1970-01-01T00:00:01", "2024-02-29T12:30:45.123456"], "TIMESTAMP_NTZ"
+    "c_time": Scalar("TIME(3)", ["00:00:01", "12:30:45.500", "23:59:59"], None),
+    "c_seconds": Scalar(
+        "TIMESTAMP(0)", ["1969-12-31T23:59:59", "1970-01-01T00:00:01", "2024-02-29T12:30:45"], "TIMESTAMP_NTZ"
     ),
-    "c_nanos": Scalar("TIMESTAMP(9)", ["1969-12-31T23:59:59.999999999", "1970-01-01T00:00:01", "2024-02-29T12:30:45.123456789"], None),
+    "c_millis": Scalar(
+        "TIMESTAMP(3)", ["1969-12-31T23:59:58.999", "1970-01-01T00:00:01", "2024-02-29T12:30:45.120"], "TIMESTAMP_NTZ"
+    ),
+    "c_micros": Scalar(
+        "TIMESTAMP(6)",
+        ["1969-12-31T23:59:58.999999", "1970-01-01T00:00:01", "2024-02-29T12:30:45.123456"],
+        "TIMESTAMP_NTZ",
+    ),
+    "c_nanos": Scalar(
+        "TIMESTAMP(9)", ["1969-12-31T23:59:58.999999999", "1970-01-01T00:00:01", "2024-02-29T12:30:45.123456789"], None
+    ),
     "c_instant": Scalar(
-        "TIMESTAMP_LTZ(6)", ["1969-12-31T23:59:59.999999Z", "1970-01-01T00:00:01Z", "2024-02-29T12:30:45.123456Z"], "TIMESTAMP"
+        "TIMESTAMP_LTZ(6)",
+        ["1969-12-31T23:59:58.999999Z", "1970-01-01T00:00:01Z", "2024-02-29T12:30:45.123456Z"],
+        "TIMESTAMP",
     ),
 }
 IN_SPARK = [name for name, scalar in SCALARS.items() if scalar.spark is not None]
@@ -64,7 +78,6 @@ NESTED = {
     "ARRAY<DECIMAL(20, 2)>": ("array(-1.25)", ["-1.25"]),
     "ARRAY<TIMESTAMP(6)>": ("array('2024-02-29 12:30:45.123456')", ["2024-02-29T12:30:45.123456"]),
     "MAP<STRING, ARRAY<STRING>>": ("map('k', array('é'))", {"k": ["é"]}),
-    "MULTISET<STRING>": ("map('a', 2)", {"a": 2}),
     "ROW<x INT, y ROW<z DATE, b BYTES>>": ("row(1, row('2024-02-29', X'00ff'))", [1, ["2024-02-29", "00ff"]]),
     "ARRAY<ROW<x INT, y STRING>>": ("array(row(1, 'one'))", [[1, "one"]]),
 }
@@ -80,7 +93,9 @@ def plain(value):
         case bytearray() | bytes():
             return value.hex()
         case datetime.datetime():
-            return value.isoformat(timespec="milliseconds" if value.microsecond and not value.microsecond % 1000 else "auto")
+            return value.isoformat(
+                timespec="milliseconds" if value.microsecond and not value.microsecond % 1000 else "auto"
+            )
         case datetime.date() | decimal.Decimal():
             return str(value)
         case VariantVal():
@@ -91,7 +106,9 @@ def plain(value):
 class Types(Case):
     def setUp(self):
         super().setUp()
-        self.spark, self.flink, self.old = (engine(self.warehouse, self.database) for engine in (Spark, Flink, OldLibrary))
+        self.spark, self.flink, self.old = (
+            engine(self.warehouse, self.database) for engine in (Spark, Flink, OldLibrary)
+        )
 
     def write_scalars(self, table: str, names: list[str], clauses: str = "") -> list[tuple]:
         """Each row in a commit of its own, so that each file's statistics are of one value."""
@@ -125,15 +142,24 @@ class Types(Case):
             f"""CREATE TABLE t (id INT PRIMARY KEY, {columns});
             INSERT INTO t VALUES (1, {", ".join(literals)}); INSERT INTO t VALUES (2{", NULL" * len(NESTED)})"""
         )
-        self.assert_java_reads("t", [(1, *values), (2, *[None] * len(NESTED))], self.java, self.old, self.flink, self.spark)
+        self.assert_java_reads(
+            "t", [(1, *values), (2, *[None] * len(NESTED))], self.java, self.old, self.flink, self.spark
+        )
+
+    def test_multisets_which_spark_lacks(self):
+        self.ours.sql("CREATE TABLE t (c MULTISET<STRING>); INSERT INTO t VALUES (map('a', 2))")
+        self.assert_java_reads("t", [({"a": 2},)], self.java, self.old, self.flink)
 
     def test_nanoseconds_inside_an_array(self):
-        self.ours.sql("CREATE TABLE t (c ARRAY<TIMESTAMP(9)>); INSERT INTO t VALUES (array('2024-02-29 12:30:45.123456789'))")
+        self.ours.sql(
+            "CREATE TABLE t (c ARRAY<TIMESTAMP(9)>); INSERT INTO t VALUES (array('2024-02-29 12:30:45.123456789'))"
+        )
         self.assert_java_reads("t", [(["2024-02-29T12:30:45.123456789"],)], self.java, self.old, self.flink)
 
     def test_variants_blobs_and_vectors(self):
         self.ours.sql(
-            """CREATE TABLE variants (id INT, c VARIANT); INSERT INTO variants VALUES (1, parse_json('{"a":[1,true]}')), (2, NULL);
+            """CREATE TABLE variants (id INT, c VARIANT);
+            INSERT INTO variants VALUES (1, parse_json('{"a":[1,true]}')), (2, NULL);
             CREATE TABLE blobs (id INT, c BLOB); INSERT INTO blobs VALUES (1, X'cafe'), (2, NULL);
             CREATE TABLE vectors (id INT, c VECTOR<FLOAT, 2>); INSERT INTO vectors VALUES (1, [0.5, 1]), (2, NULL)"""
         )
@@ -150,14 +176,22 @@ class Types(Case):
                 self.flink.sql(f"CREATE TABLE in_{format} WITH ('file.format' = '{format}') AS SELECT {names} FROM t")
                 self.assertEqual(self.ours.sql(f"SELECT * FROM in_{format}"), self.ours.sql(f"SELECT {names} FROM t"))
                 self.ours.sql(f"DELETE FROM in_{format} WHERE id = 1")
-                self.assertEqual(self.flink.sql(f"SELECT * FROM in_{format}"), self.flink.sql(f"SELECT {names} FROM t WHERE id <> 1"))
+                self.assertEqual(
+                    self.flink.sql(f"SELECT * FROM in_{format}"), self.flink.sql(f"SELECT {names} FROM t WHERE id <> 1")
+                )
         self.assert_java_reads("t", expected, self.flink)
 
     def test_each_type_of_key_goes_to_the_bucket_that_java_picks(self):
-        self.assert_flink_finds_our_rows(lambda name: f"WITH ('primary-key' = '{name}', 'bucket' = '61')", list(SCALARS))
+        self.assert_flink_finds_our_rows(
+            lambda name: f"WITH ('primary-key' = '{name}', 'bucket' = '61')", list(SCALARS)
+        )
 
     def test_each_type_of_partition_has_the_folder_that_java_expects(self):
-        names = [name for name in SCALARS if name != "c_binary"]
+        refused = ["c_binary", "c_float", "c_double"]
+        for name in refused:
+            error = self.ours.error(f"CREATE TABLE t (id INT, p {SCALARS[name].type}) PARTITIONED BY (p)")
+            self.assertIn("cannot name a partition", error)
+        names = [name for name in SCALARS if name not in refused]
         self.assert_flink_finds_our_rows(
             lambda name: f"PARTITIONED BY ({name}) WITH ('primary-key' = 'k,{name}', 'bucket' = '1')", names
         )
@@ -170,11 +204,15 @@ class Types(Case):
                 scalar = SCALARS[name]
                 indexes = [scalar.values.index(value) for value in dict.fromkeys(scalar.values)]
                 values = ", ".join(f"({scalar.literal(index, self.ours)}, 0, 0)" for index in indexes)
-                self.ours.sql(f"CREATE TABLE {name} ({name} {scalar.type}, k INT, v INT) {clauses(name)}; INSERT INTO {name} VALUES {values}")
+                self.ours.sql(
+                    f"""CREATE TABLE {name} ({name} {scalar.type}, k INT, v INT) {clauses(name)};
+                    INSERT INTO {name} VALUES {values}"""
+                )
                 self.assert_java_reads(name, [(scalar.values[index], 0, 0) for index in indexes], self.java)
                 written[name] = indexes
         self.flink.use()
-        self.flink.run(f"EXECUTE STATEMENT SET BEGIN {''.join(f'INSERT INTO {name} SELECT {name}, k, 1 FROM {name};' for name in written)} END")
+        inserts = "".join(f"INSERT INTO {name} SELECT {name}, k, 1 FROM {name};" for name in written)
+        self.flink.run(f"EXECUTE STATEMENT SET BEGIN {inserts} END")
         for name, indexes in written.items():
             with self.subTest(name):
                 self.assert_java_reads(name, [(SCALARS[name].values[index], 0, 1) for index in indexes], self.java)
@@ -182,7 +220,9 @@ class Types(Case):
 
     def test_filters_on_our_statistics_lose_no_rows(self):
         self.write_scalars("t", list(SCALARS))
-        self.ours.sql("INSERT INTO t (id) VALUES (3); ALTER TABLE t CREATE BRANCH one_file; CALL sys.compact('t$branch_one_file')")
+        self.ours.sql(
+            "INSERT INTO t (id) VALUES (3); ALTER TABLE t CREATE BRANCH one_file; CALL sys.compact('t$branch_one_file')"
+        )
         for engine, names in [(self.spark, IN_SPARK), (self.flink, list(SCALARS))]:
             for table in ["t", "`t$branch_one_file`"]:
                 expected = {}
@@ -193,7 +233,8 @@ class Types(Case):
                         matches = [(id,) for id in range(3) if scalar.values[id] == scalar.values[index]]
                         expected[f"{select} = {scalar.literal(index, engine)}"] = matches
                 with self.subTest(type(engine).__name__, table=table):
-                    self.assertEqual(engine.query_each(list(expected)), expected)
+                    found = engine.query_each(list(expected))
+                    self.assertEqual({query: rows for query, rows in found.items() if rows != expected[query]}, {})
 
     def test_a_nan_hides_no_row_from_a_filter(self):
         self.ours.sql("CREATE TABLE t (id INT, c DOUBLE); INSERT INTO t VALUES (1, 1), (2, 'NaN'), (3, 2)")

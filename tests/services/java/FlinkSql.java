@@ -55,7 +55,8 @@ public final class FlinkSql {
     }
 
     private TableResult execute(JsonObject request) {
-        return sessions.computeIfAbsent(Requests.text(request, "mode"), this::session).executeSql(Requests.text(request, "sql"));
+        return sessions.computeIfAbsent(Requests.text(request, "mode"), this::session)
+                .executeSql(Requests.text(request, "sql"));
     }
 
     private TableEnvironment session(String mode) {
@@ -63,6 +64,11 @@ public final class FlinkSql {
         options.put("execution.target", "remote");
         options.put("rest.address", "127.0.0.1");
         options.put("rest.port", String.valueOf(port));
+        // A procedure starts a cluster of its own.
+        options.put("rest.bind-port", "0");
+        for (String key : List.of("jobmanager.bind-host", "taskmanager.bind-host", "rest.bind-address")) {
+            options.put(key, "127.0.0.1");
+        }
         options.put("execution.runtime-mode", mode);
         options.put("parallelism.default", "1");
         options.put("execution.batch.adaptive.auto-parallelism.enabled", "false");
@@ -90,7 +96,8 @@ public final class FlinkSql {
         var job = new Job(result, new CopyOnWriteArrayList<>(), new CopyOnWriteArrayList<>());
         new Thread(() -> {
             try {
-                result.collect().forEachRemaining(row -> job.rows.add(List.of(row.getKind().shortString(), plain(row))));
+                result.collect()
+                        .forEachRemaining(row -> job.rows.add(List.of(row.getKind().shortString(), plain(row))));
                 job.failures.add("The job ended.");
             } catch (RuntimeException failure) {
                 for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

@@ -28,10 +28,11 @@ public final class Metastore {
         Requests.serve(() -> {
             var configuration = new HiveConf();
             TxnDbUtil.prepDb(configuration);
-            IHMSHandler store =
-                    RetryingHMSHandler.getProxy(configuration, new HiveMetaStore.HMSHandler("tests", configuration, false), false);
+            var handler = new HiveMetaStore.HMSHandler("tests", configuration, false);
+            IHMSHandler store = RetryingHMSHandler.getProxy(configuration, handler, false);
             var socket = new TServerSocket(new InetSocketAddress("127.0.0.1", Integer.parseInt(arguments[0])));
-            var server = new TThreadPoolServer(new TThreadPoolServer.Args(socket).processor(new TSetIpAddressProcessor<>(store)));
+            var server = new TThreadPoolServer(
+                    new TThreadPoolServer.Args(socket).processor(new TSetIpAddressProcessor<>(store)));
             new Thread(server::serve).start();
             return (action, request) -> answer(store, action, request);
         });
@@ -76,7 +77,8 @@ public final class Metastore {
                 "type", table.getTableType(),
                 "parameters", table.getParameters(),
                 "location", String.valueOf(storage.getLocation()),
-                "formats", List.of(storage.getInputFormat(), storage.getOutputFormat(), storage.getSerdeInfo().getSerializationLib()),
+                "formats", List.of(
+                        storage.getInputFormat(), storage.getOutputFormat(), storage.getSerdeInfo().getSerializationLib()),
                 "columns", storage.getCols(),
                 "partition_keys", table.getPartitionKeys());
     }
@@ -87,6 +89,7 @@ public final class Metastore {
         storage.setInputFormat("org.apache.hadoop.mapred.TextInputFormat");
         storage.setOutputFormat("org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat");
         storage.setSerdeInfo(new SerDeInfo(name, "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe", Map.of()));
-        return new Table(name, database, "tests", 0, 0, 0, storage, List.of(), new HashMap<>(), null, null, "MANAGED_TABLE");
+        return new Table(
+                name, database, "tests", 0, 0, 0, storage, List.of(), new HashMap<>(), null, null, "MANAGED_TABLE");
     }
 }

@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.paimon.append.AppendCompactCoordinator;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
@@ -19,10 +20,13 @@ import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.operation.BaseAppendFileStoreWrite;
 import org.apache.paimon.operation.LocalOrphanFilesClean;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.options.Options;
+import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.types.ArrayType;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypes;
@@ -47,12 +51,15 @@ public final class PaimonLibrary {
                 case "files" -> Arrays.stream(table.fileIO().listFiles(table.location(), true))
                         .collect(Collectors.toMap(file -> file.getPath().toString(), file -> file.getLen()));
                 case "append" -> append(table, request.get("value").getAsInt());
-                case "compact" -> compact(table);
+                case "compact" -> table.bucketMode() == BucketMode.BUCKET_UNAWARE
+                        ? compactFiles(table)
+                        : compactBuckets(table);
                 case "expire_snapshots" -> table.newExpireSnapshots()
-                        .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).snapshotMaxDeletes(1000).build())
+                        .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build())
                         .expire();
                 case "expire_tags" -> table.store().newTagAutoManager(table).getTagTimeExpire().expire();
-                case "remove_orphans" -> new LocalOrphanFilesClean(table, System.currentTimeMillis()).clean().getDeletedFileCount();
+                case "remove_orphans" -> new LocalOrphanFilesClean(table, System.currentTimeMillis())
+                        .clean().getDeletedFileCount();
                 default -> throw new IllegalArgumentException(action);
             };
         }
@@ -64,7 +71,8 @@ public final class PaimonLibrary {
         // Through 2.0 a scan looks for every tag on main, so a branch's tag is opened here.
         var splits = tag.isEmpty() || head.snapshotManager().branch().equals("main")
                 ? builder.newScan().plan().splits()
-                : table.newSnapshotReader().withSnapshot(head.tagManager().getOrThrow(tag).trimToSnapshot()).read().splits();
+                : table.newSnapshotReader()
+                        .withSnapshot(head.tagManager().getOrThrow(tag).trimToSnapshot()).read().splits();
         var rows = new ArrayList<>();
         builder.newRead().createReader(splits).forEachRemaining(row -> rows.add(fields(row, table.rowType())));
         return rows;
@@ -81,7 +89,7 @@ public final class PaimonLibrary {
     }
 
     /** A full compaction of each bucket, as the engines' procedures run it. Returns the number of buckets. */
-    private static int compact(FileStoreTable table) throws Exception {
+    private static int compactBuckets(FileStoreTable table) throws Exception {
         var buckets = table.newSnapshotReader().bucketEntries();
         var builder = table.newBatchWriteBuilder();
         try (var disk = IOManager.create(System.getProperty("java.io.tmpdir"));
@@ -94,6 +102,20 @@ public final class PaimonLibrary {
             commit.compactManifests();
         }
         return buckets.size();
+    }
+
+    /** The same for a table with no buckets. Returns the number of tasks. */
+    private static int compactFiles(FileStoreTable stored) throws Exception {
+        var table = stored.copy(Map.of("compaction.min.file-num", "2"));
+        var messages = new ArrayList<CommitMessage>();
+        for (var task : new AppendCompactCoordinator(table, false).run()) {
+            messages.add(task.doCompact(table, (BaseAppendFileStoreWrite) table.store().newWrite("tests")));
+        }
+        try (var commit = table.newBatchWriteBuilder().newCommit()) {
+            commit.commit(messages);
+            commit.compactManifests();
+        }
+        return messages.size();
     }
 
     private static List<Object> fields(InternalRow row, RowType type) {
@@ -136,8 +158,10 @@ public final class PaimonLibrary {
             case "BINARY", "VARBINARY" -> HexFormat.of().formatHex(row.getBinary(index));
             case "DATE" -> LocalDate.ofEpochDay(row.getInt(index)).toString();
             case "TIME_WITHOUT_TIME_ZONE" -> LocalTime.ofNanoOfDay(row.getInt(index) * 1_000_000L).toString();
-            case "TIMESTAMP_WITH_LOCAL_TIME_ZONE" -> ((Timestamp) InternalRowUtils.get(row, index, type)).toInstant().toString();
-            case "CHAR", "VARCHAR", "DECIMAL", "TIMESTAMP_WITHOUT_TIME_ZONE" -> InternalRowUtils.get(row, index, type).toString();
+            case "TIMESTAMP_WITH_LOCAL_TIME_ZONE" ->
+                    ((Timestamp) InternalRowUtils.get(row, index, type)).toInstant().toString();
+            case "CHAR", "VARCHAR", "DECIMAL", "TIMESTAMP_WITHOUT_TIME_ZONE" ->
+                    InternalRowUtils.get(row, index, type).toString();
             default -> InternalRowUtils.get(row, index, type);
         };
     }

@@ -14,6 +14,8 @@ from .warehouses import Warehouse
 # Every secret of every service begins with this.
 SECRET = "secret-of-"
 
+database_numbers = itertools.count(1)
+
 
 class Anabranch:
     """The command line, in one database. Each run checks that it printed no secret."""
@@ -50,7 +52,9 @@ class Anabranch:
         return failed(self.start_sql(script, *flags))
 
     def read(self, versions: list[Version]) -> dict[Version, list[tuple]]:
-        queries = (f"SELECT {number} AS _number, * FROM {self.name(version)}" for number, version in enumerate(versions))
+        queries = (
+            f"SELECT {number} AS _number, * FROM {self.name(version)}" for number, version in enumerate(versions)
+        )
         return grouped(versions, self.sql(";".join(queries)))
 
     def name(self, version: Version) -> str:
@@ -61,8 +65,12 @@ class Anabranch:
 
     def versions(self, table: str) -> list[Version]:
         """The head of every branch, and every tag, pins included."""
-        heads = [Version(table, branch) for branch in ["main", *self.column(f"SELECT branch_name FROM `{table}$branches`")]]
-        tags = self.sql(";".join(f"SELECT '{head.branch}' AS b, tag_name FROM `{head.object_name()}$tags`" for head in heads))
+        heads = [
+            Version(table, branch) for branch in ["main", *self.column(f"SELECT branch_name FROM `{table}$branches`")]
+        ]
+        tags = self.sql(
+            ";".join(f"SELECT '{head.branch}' AS b, tag_name FROM `{head.object_name()}$tags`" for head in heads)
+        )
         return heads + [Version(table, branch, tag) for branch, tag in tags]
 
 
@@ -84,12 +92,14 @@ def succeeded(process: subprocess.Popen) -> list[dict]:
 def failed(process: subprocess.Popen, seconds: float = PATIENCE_SECONDS) -> str:
     """The error and its hint."""
     done = finished(process, seconds)
-    assert done.returncode == 1 and "error: " in done.stderr, f"Exit code {done.returncode}, not an error:\n{done.stderr}"
+    assert done.returncode == 1 and "error: " in done.stderr, (
+        f"Exit code {done.returncode}, not an error:\n{done.stderr}"
+    )
     return done.stderr[done.stderr.index("error: ") :]
 
 
-def new_database(warehouse: Warehouse, numbers=itertools.count(1)) -> Anabranch:
-    ours = Anabranch(warehouse.arguments(), f"db{next(numbers)}")
+def new_database(warehouse: Warehouse) -> Anabranch:
+    ours = Anabranch(warehouse.arguments(), f"db{next(database_numbers)}")
     ours.run("sql", f"CREATE DATABASE {ours.database}")
     return ours
 

@@ -7,7 +7,18 @@ from typing import NamedTuple
 from pyspark.sql import SparkSession
 
 from . import install, warehouses
-from .process import HOST, JVM_OPTIONS, JavaProgram, folder, free_ports, running, service, spawn, wait_for_port, wait_until
+from .process import (
+    HOST,
+    JVM_OPTIONS,
+    JavaProgram,
+    folder,
+    free_ports,
+    running,
+    service,
+    spawn,
+    wait_for_port,
+    wait_until,
+)
 from .warehouses import Warehouse, hadoop_jars, hive_jars
 
 SPARK_TOKEN = "secret-of-spark"
@@ -55,10 +66,15 @@ class Engine:
 
     def query_each(self, queries: list[str]) -> dict[str, list[tuple]]:
         """In one job, so all must have the same columns."""
-        return grouped(queries, self.sql(" UNION ALL ".join(f"SELECT {n}, * FROM ({query}) AS q" for n, query in enumerate(queries))))
+        return grouped(
+            queries,
+            self.sql(" UNION ALL ".join(f"SELECT {n}, * FROM ({query}) AS q" for n, query in enumerate(queries))),
+        )
 
     def read(self, versions: list[Version]) -> dict[Version, list[tuple]]:
-        return dict(zip(versions, self.query_each([f"SELECT * FROM {self.name(version)}" for version in versions]).values()))
+        return dict(
+            zip(versions, self.query_each([f"SELECT * FROM {self.name(version)}" for version in versions]).values())
+        )
 
 
 class Spark(Engine):
@@ -92,7 +108,9 @@ class Flink(Engine):
         return flink().ask("run", mode=self.mode, sql=statement)
 
     def name(self, version: Version) -> str:
-        return f"`{version.object_name()}`" + (f" /*+ OPTIONS('scan.tag-name' = '{version.tag}') */" if version.tag else "")
+        return f"`{version.object_name()}`" + (
+            f" /*+ OPTIONS('scan.tag-name' = '{version.tag}') */" if version.tag else ""
+        )
 
 
 class FlinkJob:
@@ -137,7 +155,9 @@ class Library:
 
     def do(self, action: str, version: Version, **request):
         table = f"{self.database}.{version.object_name()}"
-        return self.program().ask(action, catalog=self.warehouse.for_java(), table=table, tag=version.tag or "", **request)
+        return self.program().ask(
+            action, catalog=self.warehouse.for_java(), table=table, tag=version.tag or "", **request
+        )
 
     def read(self, versions: list[Version]) -> dict[Version, list[tuple]]:
         return {version: in_order(self.do("read", version)) for version in versions}
@@ -172,13 +192,18 @@ def old_paimon() -> JavaProgram:
 @service
 def flink() -> JavaProgram:
     libraries = install.jars("flink") + hadoop_jars() + hive_jars()
-    opened = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.lang", "java.util", "java.nio", "java.time")]
+    opened = [
+        f"--add-opens=java.base/{package}=ALL-UNNAMED"
+        for package in ("java.lang", "java.util", "java.nio", "java.time")
+    ]
     return JavaProgram("flink", install.compiled("FlinkSql", libraries), "FlinkSql", libraries, options=opened)
 
 
 def spark_catalog(name: str, options: dict[str, str]) -> dict[str, str]:
     prefix = f"spark.sql.catalog.{name}"
-    return {prefix: "org.apache.paimon.spark.SparkCatalog"} | {f"{prefix}.{key}": value for key, value in options.items()}
+    return {prefix: "org.apache.paimon.spark.SparkCatalog"} | {
+        f"{prefix}.{key}": value for key, value in options.items()
+    }
 
 
 @service
@@ -202,7 +227,11 @@ def spark() -> Warehouse:
     command = [install.SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]
     command += [argument for key, value in settings.items() for argument in ("--conf", f"{key}={value}")]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
-    environment = {"SPARK_HOME": str(install.SPARK_HOME), "SPARK_LOCAL_IP": HOST, "SPARK_CONNECT_AUTHENTICATE_TOKEN": SPARK_TOKEN}
+    environment = {
+        "SPARK_HOME": str(install.SPARK_HOME),
+        "SPARK_LOCAL_IP": HOST,
+        "SPARK_CONNECT_AUTHENTICATE_TOKEN": SPARK_TOKEN,
+    }
     wait_for_port("spark", spawn("spark", command, environment), port)
     options = {"uri": f"sc://{HOST}:{port}", "catalog": SPARK_CATALOG, "token": SPARK_TOKEN}
     return warehouses.local().having({f"spark.connect.{key}": value for key, value in options.items()})

@@ -31,7 +31,9 @@ def jars(profile: str) -> list[Path]:
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
         run("mvn", "--batch-mode", "--quiet", "--file", pom, "-P", profile, goal, f"-DoutputDirectory={folder}")
 
-    return sorted(once(f"jars/{profile}", pom.read_text(), copy).glob("*.jar"))
+    found = sorted(once(f"jars/{profile}", pom.read_text(), copy).glob("*.jar"))
+    # An older SLF4J ahead of Spark's would silence every log.
+    return [jar for jar in found if not jar.name.startswith("slf4j")]
 
 
 def spark_jars(*patterns: str) -> list[Path]:

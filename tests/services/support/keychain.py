@@ -6,7 +6,8 @@ from .process import folder, service, spawn, wait_until
 
 # No service directories, so the bus starts nothing by itself.
 BUS = """<busconfig><listen>{address}</listen>
-<policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
+<policy context="default">
+<allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
 
 
 @service
@@ -20,7 +21,21 @@ def keychain() -> dict[str, str]:
 
     (folder("keychain") / "password").write_text("tests")
     with open(folder("keychain") / "password") as password:
-        spawn("keychain", ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"], environment, stdin=password)
-    ask = ["dbus-send", f"--bus=unix:path={socket}", "--print-reply", "--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames"]
-    wait_until(lambda: b"org.freedesktop.secrets" in subprocess.run(ask, capture_output=True).stdout, "the keychain", 60)
+        spawn(
+            "keychain",
+            ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"],
+            environment,
+            stdin=password,
+        )
+    ask = [
+        "dbus-send",
+        f"--bus=unix:path={socket}",
+        "--print-reply",
+        "--dest=org.freedesktop.DBus",
+        "/",
+        "org.freedesktop.DBus.ListNames",
+    ]
+    wait_until(
+        lambda: b"org.freedesktop.secrets" in subprocess.run(ask, capture_output=True).stdout, "the keychain", 60
+    )
     return environment

@@ -92,7 +92,9 @@ def stop(process: subprocess.Popen) -> None:
 
 
 def ended(name: str) -> RuntimeError:
-    return RuntimeError(f"{name} ended or hung. Its log closes with:\n{(work / 'logs' / f'{name}.log').read_text()[-4000:]}")
+    return RuntimeError(
+        f"{name} ended or hung. Its log closes with:\n{(work / 'logs' / f'{name}.log').read_text()[-4000:]}"
+    )
 
 
 def free_ports(count: int) -> list[int]:
@@ -126,7 +128,9 @@ class JavaProgram:
         self.name = name
         classpath = install.classpath([folder(name), classes, *libraries])
         command = ["java", *JVM_OPTIONS, "-Xmx2g", f"-Djava.io.tmpdir={folder(name)}", *options, "-cp", classpath, main]
-        self.process = spawn(name, [*command, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+        self.process = spawn(
+            name, [*command, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+        )
         self.reply()
 
     def ask(self, action: str, **request: Any) -> Any:

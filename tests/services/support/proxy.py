@@ -69,7 +69,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def relay(self) -> None:
         headers = {key.lower(): value for key, value in self.headers.items()}
-        request = Request(self.command, self.path, headers, self.rfile.read(int(headers.get("content-length", 0))), time.monotonic())
+        request = Request(
+            self.command, self.path, headers, self.rfile.read(int(headers.get("content-length", 0))), time.monotonic()
+        )
         self.server.requests.append(request)
         reply = self.server.rule(request, self.server.forward)
         request.ended = time.monotonic()

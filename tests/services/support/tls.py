@@ -18,7 +18,21 @@ def gateway(target: int) -> Iterator[tuple[int, Path]]:
     """Gives its port, and the certificate that a client must trust."""
     key, certificate = folder("tls") / "key.pem", folder("tls") / "certificate.pem"
     extensions = ["-addext", f"subjectAltName=IP:{HOST}", "-addext", "basicConstraints=critical,CA:FALSE"]
-    install.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=tests", *extensions, "-keyout", key, "-out", certificate)
+    install.run(
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=tests",
+        *extensions,
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+    )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     context.set_alpn_protocols(["h2"])

@@ -8,7 +8,15 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from . import install
-from .process import HOST, JavaProgram, folder, free_ports, service, spawn, wait_for_port
+from .process import (
+    HOST,
+    JavaProgram,
+    folder,
+    free_ports,
+    service,
+    spawn,
+    wait_for_port,
+)
 
 BUCKET = "lake"
 # What each of the S3 store's access keys may do.
@@ -47,12 +55,16 @@ class Warehouse:
 
 def hadoop_jars() -> list[Path]:
     logging = ["slf4j-api-*", "jcl-over-slf4j-*", "log4j-1.2-api-*", "log4j-api-*", "log4j-core-*", "log4j-slf4j2-*"]
-    return install.spark_jars("hadoop-client-*", "gson-*", "snappy-java-*", "commons-lang3-*", *logging) + install.jars("s3")
+    return install.spark_jars(
+        "hadoop-client-*", "gson-*", "snappy-java-*", "commons-io-*", "commons-lang3-*", *logging
+    ) + install.jars("s3")
 
 
 def hive_jars() -> list[Path]:
     hive = ["hive-common-*", "hive-exec-*", "hive-metastore-*", "hive-serde-*", "hive-shims-*", "hive-storage-api-*"]
-    return install.spark_jars(*hive, "libthrift-*", "libfb303-*", "guava-*", "failureaccess-*", "commons-lang-*", "*jdo*")
+    return install.spark_jars(
+        *hive, "libthrift-*", "libfb303-*", "guava-*", "failureaccess-*", "commons-lang-*", "*jdo*"
+    )
 
 
 def s3_key(name: str) -> dict[str, str]:
@@ -67,7 +79,11 @@ def local() -> Warehouse:
 @service
 def s3() -> Warehouse:
     identities = [
-        {"name": name, "actions": actions, "credentials": [{"accessKey": name, "secretKey": s3_key(name)["s3.secret-key"]}]}
+        {
+            "name": name,
+            "actions": actions,
+            "credentials": [{"accessKey": name, "secretKey": s3_key(name)["s3.secret-key"]}],
+        }
         for name, actions in S3_KEYS.items()
     ]
     (folder("s3") / "keys.json").write_text(json.dumps({"identities": identities}))
@@ -118,7 +134,9 @@ def hdfs_port() -> int:
 def hdfs_cluster() -> JavaProgram:
     libraries = hadoop_jars() + install.jars("hdfs")
     classes = install.compiled("Hdfs", libraries)
-    return JavaProgram("hdfs", classes, "Hdfs", libraries, folder("hdfs/data"), hdfs_port(), options=["-DHADOOP_USER_NAME=hdfs"])
+    return JavaProgram(
+        "hdfs", classes, "Hdfs", libraries, folder("hdfs/data"), hdfs_port(), options=["-DHADOOP_USER_NAME=hdfs"]
+    )
 
 
 @service
@@ -134,7 +152,9 @@ def rest_servers() -> JavaProgram:
 
 
 def start_rest(name: str, authentication: dict[str, str], storage: Warehouse, vended: dict[str, str]) -> Warehouse:
-    port = rest_servers().ask("start", name=name, authentication=authentication, storage=storage.for_java(), vended=vended)
+    port = rest_servers().ask(
+        "start", name=name, authentication=authentication, storage=storage.for_java(), vended=vended
+    )
     return Warehouse(name, {"metastore": "rest", "uri": f"http://{HOST}:{port}", **authentication}, storage.hadoop)
 
 
@@ -166,7 +186,9 @@ def metastore() -> JavaProgram:
         "hive.metastore.warehouse.dir": folder("hive-tables").as_uri(),
         **s3().hadoop,
     }
-    properties = (f"<property><name>{key}</name><value>{escape(value)}</value></property>" for key, value in settings.items())
+    properties = (
+        f"<property><name>{key}</name><value>{escape(value)}</value></property>" for key, value in settings.items()
+    )
     (folder("metastore") / "hive-site.xml").write_text(f"<configuration>{''.join(properties)}</configuration>")
     libraries = install.spark_jars("*") + install.jars("s3")
     return JavaProgram("metastore", install.compiled("Metastore", libraries), "Metastore", libraries, metastore_port())
