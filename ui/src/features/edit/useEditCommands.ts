@@ -93,7 +93,7 @@ export function useEditCommands(
   const rows = bottom > top ? "rows" : "row";
   const isWholeRows = shown.length > 1 && selected.length === shown.length;
   const onSelection: GridCommand[] = [
-    { label: "Edit cell", keys: "Enter", otherKeys: ["F2"], run: () => editor.begin() },
+    { label: "Edit cell", keys: "Enter", otherKeys: ["F2"], isOutOfMenu: true, run: () => editor.begin() },
     {
       label: `Delete ${rows}`,
       keys: "Mod+Delete",

@@ -32,22 +32,24 @@ function ColumnList({ view: { all, shown, show } }: { view: View }): ReactNode {
         <Aria.TextField aria-label="Find a column" autoFocus>
           <Aria.Input className="input" placeholder="Find a column" spellCheck={false} />
         </Aria.TextField>
-        <Aria.ListBox
-          className="options"
-          aria-label="Shown columns"
-          selectionMode="multiple"
-          escapeKeyBehavior="none"
-          selectedKeys={shown.map(String)}
-          onSelectionChange={(keys) => show(keys === "all" ? every : [...keys].map(Number))}
-          renderEmptyState={() => <p className="option muted">No column has that name.</p>}
-        >
-          {all.columns.map(({ name, sqlType }, index) => (
-            <Aria.ListBoxItem key={index} id={String(index)} className="option" textValue={name}>
-              <Check className="tick" />
-              <span className="truncate fill">{name}</span> <span className="grid-type truncate">{sqlType}</span>
-            </Aria.ListBoxItem>
-          ))}
-        </Aria.ListBox>
+        <Aria.Virtualizer layout={Aria.ListLayout} layoutOptions={{ rowSize: 28 }}>
+          <Aria.ListBox
+            className="options"
+            aria-label="Shown columns"
+            selectionMode="multiple"
+            escapeKeyBehavior="none"
+            selectedKeys={shown.map(String)}
+            onSelectionChange={(keys) => show(keys === "all" ? every : [...keys].map(Number))}
+            renderEmptyState={() => <p className="option muted">No column has that name.</p>}
+          >
+            {all.columns.map(({ name, sqlType }, index) => (
+              <Aria.ListBoxItem key={index} id={String(index)} className="option" textValue={name}>
+                <Check className="tick" />
+                <span className="truncate fill">{name}</span> <span className="grid-type truncate">{sqlType}</span>
+              </Aria.ListBoxItem>
+            ))}
+          </Aria.ListBox>
+        </Aria.Virtualizer>
       </Aria.Autocomplete>
       <div className="row">
         <Button onPress={() => show(every)}>Show all</Button>

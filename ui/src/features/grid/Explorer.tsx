@@ -59,7 +59,9 @@ export function Explorer({ view, grid, memory, additions, name, ...look }: Props
   // A menu opens a render later, so that its commands are those of the cell that the click selected.
   const openMenu = useEffectEvent(({ at, isForCell }: NonNullable<typeof menu>) => {
     grid.takeFocus();
-    showContextMenu(at, isForCell ? "Cell actions" : "Column actions", menuOf(isForCell ? groups : [columnCommands]));
+    // What the toolbar or the palette offers too is left out, or the menu would scroll.
+    const forCell = groups.map((group) => group.filter(({ isOfView }) => !isOfView));
+    showContextMenu(at, isForCell ? "Cell actions" : "Column actions", menuOf(isForCell ? forCell : [columnCommands]));
   });
   useEffect(() => menu && openMenu(menu), [menu]);
 

@@ -78,10 +78,10 @@ export function useExploring(view: View, grid: GridState, memory?: string, onArr
     ...{ column, turnTo, side, showSide, form, openForm, closeForm, arrange, narrow },
     cellCommands: [
       { label: "Copy", keys: "Mod+C", run: () => void grid.copy(false) },
-      { label: "Copy with column names", keys: "Mod+Shift+C", run: () => void grid.copy(true) },
+      { label: "Copy with names", keys: "Mod+Shift+C", run: () => void grid.copy(true) },
       { label: side === "value" ? "Close the inspector" : "Inspect value", keys: "Space", run: toggle("value") },
-      { label: "Keep rows with this value", isDisabled: cell === undefined, run: byValue(true) },
-      { label: "Leave out rows with this value", isDisabled: cell === undefined, run: byValue(false) },
+      { label: "Filter to this value", isDisabled: cell === undefined, run: byValue(true) },
+      { label: "Filter out this value", isDisabled: cell === undefined, run: byValue(false) },
     ],
     columnCommands: [
       { label: "Sort ascending", keys: "Alt+Up", run: sortBy(false) },
@@ -90,6 +90,7 @@ export function useExploring(view: View, grid: GridState, memory?: string, onArr
       {
         label: side === "profile" ? "Close the profile" : `Profile ${name}`,
         keys: "Alt+Enter",
+        isOfView: true,
         run: toggle("profile"),
       },
       {

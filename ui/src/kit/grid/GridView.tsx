@@ -1,13 +1,13 @@
 // Draws the part of a grid that is in view.
-import { useId, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
+import { useId, useMemo, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import type { Column } from "../../backend/model";
 import { Button } from "../Button";
 import { plural } from "../format";
 import { FailureNote } from "../states";
-import { CellText, describeMark, RowHeader } from "./cells";
 import { ColumnHeader, type Heading } from "./ColumnHeader";
-import { columnAt, columnsInView, HEADER_HEIGHT, ROW_HEIGHT } from "./geometry";
+import { columnAt, columnsInView, HEADER_HEIGHT } from "./geometry";
 import "./grid.css";
+import { GridRow, type Slot } from "./GridRow";
 import { boundsOf } from "./selection";
 import { SelectionSummary } from "./SelectionSummary";
 import type { Row } from "./source";
@@ -49,6 +49,20 @@ export function GridView(props: Props): ReactNode {
   const bounds = selection && boundsOf(selection);
   const focus = selection?.focus;
   const isFocusDrawn = focus && focus.row >= top && focus.row < top + rows.length && inView.includes(focus.column);
+  // A screen reader speaks when the active id changes, so each cell has its own.
+  const focusId = `${id}-${focus?.row}-${focus?.column}`;
+  const slots = useSame(
+    inView.map((place): Slot => {
+      const index = shown[place]!;
+      return {
+        index,
+        place,
+        left: gutter + edges[place]!,
+        width: widths[place]!,
+        isNumeric: columns[index]!.isNumeric,
+      };
+    }),
+  );
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget) return;
@@ -63,42 +77,28 @@ export function GridView(props: Props): ReactNode {
     }
   }
 
-  function drawCell(row: Row | undefined, rowIndex: number, place: number): ReactNode {
-    const index = shown[place]!;
-    const cell = row?.cells[index];
-    const mark = row?.marks?.get(index);
-    const isSelected =
-      !!bounds && rowIndex >= bounds.top && rowIndex <= bounds.bottom && place >= bounds.left && place <= bounds.right;
-    const isFocus = focus?.row === rowIndex && focus.column === place;
+  function drawRow(row: Row | undefined, rowIndex: number): ReactNode {
+    const isSelected = bounds && rowIndex >= bounds.top && rowIndex <= bounds.bottom;
     return (
-      <div
-        key={index}
-        id={isFocus ? `${id}-${rowIndex}-${place}` : undefined}
-        role="gridcell"
-        aria-colindex={place + 2}
-        aria-selected={isSelected}
-        aria-invalid={mark?.problem ? true : undefined}
-        title={mark && describeMark(mark)}
-        className={columns[index]!.isNumeric ? "grid-cell numeric" : "grid-cell"}
-        data-focus={isFocus || undefined}
-        data-mark={mark && (mark.problem ? "unfit" : "edited")}
-        style={{ left: gutter + edges[place]!, width: widths[place] }}
-      >
-        {cell === undefined ? <span className="grid-waiting" /> : <CellText cell={cell} />}
-      </div>
+      <GridRow
+        key={rowIndex}
+        {...{ row, rowIndex, slots, gutter }}
+        {...(isSelected && { selectedFrom: bounds.left, selectedTo: bounds.right })}
+        {...(focus?.row === rowIndex && { focusPlace: focus.column, focusId })}
+        strikesDeleted={isEditable ?? false}
+      />
     );
   }
 
-  function drawHeader(place: number): ReactNode {
-    const index = shown[place]!;
+  function drawHeader({ index, place, left, width }: Slot): ReactNode {
     const column = columns[index]!;
     return (
       <ColumnHeader
         key={index}
         column={column}
         place={place}
-        left={gutter + edges[place]!}
-        width={widths[place]!}
+        left={left}
+        width={width}
         isKey={keyColumns.includes(column.name)}
         isCurrent={focus?.column === place}
         heading={headingOf?.(index)}
@@ -121,8 +121,7 @@ export function GridView(props: Props): ReactNode {
           aria-multiselectable
           aria-readonly={!isEditable}
           aria-busy={props.isBusy || (!failure && rows.includes(undefined))}
-          // A screen reader speaks when this changes, so each cell has an id of its own.
-          aria-activedescendant={isFocusDrawn ? `${id}-${focus.row}-${focus.column}` : undefined}
+          aria-activedescendant={isFocusDrawn ? focusId : undefined}
           tabIndex={0}
           onScroll={viewport.onScroll}
           onKeyDown={onKeyDown}
@@ -137,7 +136,7 @@ export function GridView(props: Props): ReactNode {
                 <div role="columnheader" className="grid-gutter" style={{ width: gutter }}>
                   <span className="unseen">Row</span>
                 </div>
-                {inView.map(drawHeader)}
+                {slots.map(drawHeader)}
               </div>
               <div
                 role="rowgroup"
@@ -146,21 +145,7 @@ export function GridView(props: Props): ReactNode {
                 onContextMenu={props.onCellMenu}
                 onDoubleClick={props.onDoubleClick}
               >
-                {rows.map((row, slot) => (
-                  <div
-                    key={top + slot}
-                    role="row"
-                    aria-rowindex={top + slot + 2}
-                    className="grid-row"
-                    data-change={row?.change}
-                    data-warning={row?.warning && true}
-                    data-struck={(isEditable && row?.change === "delete") || undefined}
-                    style={{ height: ROW_HEIGHT, lineHeight: `${ROW_HEIGHT - 1}px` }}
-                  >
-                    <RowHeader index={top + slot} row={row} width={gutter} />
-                    {inView.map((place) => drawCell(row, top + slot, place))}
-                  </div>
-                ))}
+                {rows.map((row, offset) => drawRow(row, top + offset))}
               </div>
             </div>
           </div>
@@ -177,4 +162,10 @@ export function GridView(props: Props): ReactNode {
       </div>
     </div>
   );
+}
+
+/** One object for as long as its content, which must be JSON, stays the same. */
+function useSame<T>(value: T): T {
+  const json = JSON.stringify(value);
+  return useMemo(() => JSON.parse(json) as T, [json]);
 }

@@ -37,15 +37,14 @@ export function SelectionSummary({ grid }: { grid: GridState }): ReactNode {
   );
 }
 
-const MOST_SUMMED_CELLS = 2000;
+const MOST_SUMMED_ROWS = 2000;
 
-/** Only of numeric columns whose selected rows have all been read. Removed rows and a diff's pairs have no sum. */
+/** Of part of one numeric column, once it has all been read. Removed rows and a diff's pairs have no sum. */
 function selectedSum({ columns, shown, rowAt }: GridState, { top, bottom, left, right }: Bounds): string | undefined {
-  const summed = shown.slice(left, right + 1);
-  const isTooMany = (bottom - top + 1) * summed.length > MOST_SUMMED_CELLS;
-  if (isTooMany || !summed.every((index) => columns[index]!.isNumeric)) return undefined;
+  const index = shown[left]!;
+  if (right > left || bottom - top >= MOST_SUMMED_ROWS || !columns[index]!.isNumeric) return undefined;
   const cells = span(top, bottom)
     .map(rowAt)
-    .flatMap((row) => summed.map((index) => (row?.change === "delete" ? undefined : row?.cells[index])));
+    .map((row) => (row?.change === "delete" ? undefined : row?.cells[index]));
   return cells.every((cell) => cell === null || typeof cell === "string") ? sumOf(cells) : undefined;
 }

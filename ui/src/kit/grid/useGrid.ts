@@ -38,8 +38,7 @@ export interface GridState extends Selecting, LoadedRows {
   resize: (place: number, width: number | undefined) => void;
   /** The source's own rows in a range, without the overlay or its extra rows. */
   readStored: (top: number, bottom: number) => Promise<Row[]>;
-  /** Resolves to whether the selection was copied. */
-  copy: (withNames: boolean) => Promise<boolean>;
+  copy: (withNames: boolean) => Promise<void>;
   copyFailure: Error | null;
   takeFocus: () => void;
 }
@@ -80,8 +79,8 @@ export function useGrid(source: RowSource, { overlay, memory, ...options }: Opti
     });
   }
 
-  async function copy(withNames: boolean): Promise<boolean> {
-    if (!selection) return false;
+  async function copy(withNames: boolean): Promise<void> {
+    if (!selection) return;
     const bounds = boundsOf(selection);
     const copied = shown.slice(bounds.left, bounds.right + 1);
     const names = withNames ? [copied.map((index) => columns[index]!.name)] : [];
@@ -94,10 +93,8 @@ export function useGrid(source: RowSource, { overlay, memory, ...options }: Opti
       const reading = readBlock(bounds, copied).then((block) => [...names, ...block]);
       await copyBlock(reading, isNumeric);
       setCopyFailure(null);
-      return true;
     } catch (thrown) {
       setCopyFailure(Failure.from(thrown));
-      return false;
     }
   }
 

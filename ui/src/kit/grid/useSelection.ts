@@ -1,5 +1,5 @@
 // Selects and reveals cells with the pointer and the keyboard.
-import { useEffectEvent, useLayoutEffect, useState, type KeyboardEvent, type MouseEvent } from "react";
+import { useEffectEvent, useLayoutEffect, useRef, useState, type KeyboardEvent, type MouseEvent } from "react";
 import type { PointerEvent, RefObject } from "react";
 import { clamp } from "../format";
 import { columnAt, HEADER_HEIGHT, ROW_HEIGHT } from "./geometry";
@@ -30,7 +30,11 @@ export function useSelection(scroller: RefObject<HTMLElement | null>, last: Addr
 
   function select(focus: Address, extend = false): void {
     setChosen({ anchor: extend && selection ? selection.anchor : focus, focus, reveals: true });
-    viewport.setTop(clamp(viewport.top, focus.row - viewport.fitting + 1, focus.row));
+    revealRow(focus);
+  }
+
+  function revealRow({ row }: Address): void {
+    viewport.setTop(clamp(viewport.top, row - viewport.fitting + 1, row));
   }
 
   const revealColumn = useEffectEvent((address: Address) => {
@@ -41,6 +45,22 @@ export function useSelection(scroller: RefObject<HTMLElement | null>, last: Addr
   useLayoutEffect(() => {
     if (chosen?.reveals) revealColumn(chosen.focus);
   }, [chosen]);
+
+  // A panel or a bar that opens must not cover the cell that was in view.
+  const { width, fitting } = viewport;
+  const earlier = useRef({ width, fitting });
+  const keepInView = useEffectEvent((was: { width: number; fitting: number }) => {
+    if (!selection) return;
+    const { row, column } = selection.focus;
+    const x = edges[column]! - viewport.left;
+    if (row < viewport.top || row >= viewport.top + was.fitting || x < 0 || x + gutter >= was.width) return;
+    if (fitting < was.fitting) revealRow(selection.focus);
+    if (width < was.width) revealColumn(selection.focus);
+  });
+  useLayoutEffect(() => {
+    keepInView(earlier.current);
+    earlier.current = { width, fitting };
+  }, [width, fitting]);
 
   function addressAt({ clientX, clientY }: MouseEvent): Address {
     const box = scroller.current!.getBoundingClientRect();
