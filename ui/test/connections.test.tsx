@@ -41,7 +41,7 @@ test.each([
   ]),
   connection("w", { ...REST, "token.provider": "bear", "s3.access-key": "id" }, ["token", "s3.secret-key"]),
   connection("w", { ...REST, "token.provider": "dlf", "dlf.access-key-id": "id" }, ["dlf.access-key-secret"]),
-  connection("w", REST, ["token"]),
+  connection("w", REST),
   connection("s3://b/w", { ...S3.options, metastore: "hive", uri: "thrift://h:9083" }, S3.secrets),
 ])("opening and saving changes nothing: $location $options", (saved) => {
   expect(problemsOf(draftOf(saved))).toEqual({});

@@ -100,6 +100,16 @@ test("the menu bar enables an entry only while its command is on offer, and rest
   expect(useWorkspace.getState().tabs).toHaveLength(1);
 });
 
+test("a tab that comes back by shortcut has the focus where it was", async () => {
+  showOrders();
+  const grid = await screen.findByRole("grid");
+  act(() => grid.focus());
+  await user.keyboard("{Control>}t{/Control}");
+  await waitFor(() => expect(screen.getByRole("textbox", { name: "SQL" })).toHaveFocus());
+  await user.keyboard("{Control>}1{/Control}");
+  await waitFor(() => expect(grid).toHaveFocus());
+});
+
 test("tabs move and close from their menu", async () => {
   showOrders({ page: "schema" });
   act(() => openQuery(SCOPE, "SELECT 1"));

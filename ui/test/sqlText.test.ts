@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import type { SqlScope } from "../src/backend/model";
 import { firstChoice, plot } from "../src/features/sql/chartPoints";
 import { droppedBy } from "../src/features/sql/mentions";
+import { positionOfQuoted } from "../src/features/sql/positions";
 import { suggest, type Catalogs } from "../src/features/sql/suggestions";
 import { statementAt, statementsOf } from "../src/features/sql/tokens";
 import { touchesOf } from "../src/features/sql/Touched";
@@ -87,6 +88,13 @@ test("a drop is recognised behind comments and quotes, and nothing else is", () 
   expect(dropped("-- tidy\ndrop table if exists `orders`")).toEqual(ORDERS);
   expect(dropped("DROP DATABASE other.web CASCADE")).toEqual({ catalog: "other", database: "web" });
   expect(dropped("ALTER TABLE orders DROP COLUMN a")).toBeNull();
+});
+
+test("an error with no position is placed at the name that it quotes, unless that is ambiguous", () => {
+  const place = (text: string) => positionOfQuoted({ text, start: { line: 3, column: 5 } }, "No column 'amont'.");
+  expect(place("UPDATE t SET amont = 'amont'")).toEqual({ line: 3, column: 18 });
+  expect(place("UPDATE t\nSET amont = 0")).toEqual({ line: 4, column: 5 });
+  expect(place("UPDATE t SET amont = u.amont")).toBeNull();
 });
 
 test("a chart of dates is a line in date order that keeps exact values and owns up to gaps", () => {

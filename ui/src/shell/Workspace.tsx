@@ -12,6 +12,7 @@ import { IsInFront } from "../kit/commands";
 import { shortcut } from "../kit/format";
 import { Contained, Loading } from "../kit/states";
 import { TabHandle } from "./TabHandle";
+import { useTabFocus } from "./useTabFocus";
 import { Welcome } from "./Welcome";
 
 // The editor is a third of the page's code.
@@ -20,6 +21,7 @@ const QueryView = lazy(() => import("../features/sql/QueryView"));
 export function Workspace(): ReactNode {
   const { tabs, activeId } = useWorkspace();
   const place = useCurrentPlace();
+  const rememberFocus = useTabFocus(activeId);
   return (
     <main className="pane">
       {tabs.length === 0 ? (
@@ -42,7 +44,7 @@ export function Workspace(): ReactNode {
               onPress={() => place && startQuery(place)}
             />
           </div>
-          <div className="tab-panels">
+          <div className="tab-panels" onFocus={rememberFocus}>
             {/* In a fixed order, since a panel that moves in the document loses its scroll position. */}
             {tabs
               .toSorted((a, b) => a.id - b.id)

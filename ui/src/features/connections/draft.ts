@@ -71,7 +71,7 @@ export function draftOf(saved: Connection): Draft {
   const { name, location, colour, readOnly, options, secrets } = saved;
   const isSet = ({ option }: Field): boolean => option in options || secrets.includes(option);
   const isUsed = ({ fields, sets }: Method): boolean =>
-    sets ? Object.entries(sets).every(([option, value]) => options[option] === value) : fields.some(isSet);
+    fields.some(isSet) || Object.entries(sets ?? {}).some(([option, value]) => options[option] === value);
   const kind = kindOf(saved);
   const draft: Draft = { ...NEW_DRAFT, kind, name, location, colour, readOnly, saved, keptSecrets: secrets };
   draft.usesSpark = SPARK_URI in options;

@@ -178,7 +178,7 @@ export const SPARK: Section = {
       help: "For TLS, end it with /;use_ssl=true",
       schemes: ["sc"],
     },
-    { option: "spark.connect.catalog", label: "This catalog’s name in Spark", placeholder: "paimon" },
+    { option: "spark.connect.catalog", label: "Catalog name in Spark", placeholder: "paimon", isOptional: true },
     secret("spark.connect.token", "Spark token", { isOptional: true, isWide: true }),
   ],
   methods: [],

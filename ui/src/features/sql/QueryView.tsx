@@ -1,8 +1,8 @@
 // A query tab: the editor above its results.
 import { Play, Save, ScrollText, Square } from "lucide-react";
-import { useContext, useEffect, useMemo, useRef, useState, type ReactNode } from "react";
+import { useMemo, useRef, useState, type ReactNode } from "react";
 import { Button, IconButton } from "../../kit/Button";
-import { IsInFront, useCommands } from "../../kit/commands";
+import { useCommands } from "../../kit/commands";
 import { Radios } from "../../kit/fields";
 import { shortcut } from "../../kit/format";
 import { Split } from "../../kit/Split";
@@ -33,11 +33,6 @@ export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
   const script = useScript(tab, engine);
   const { failure, job } = script;
   const failed = useMemo(() => failure && { failure, text: textAtRun }, [failure, textAtRun]);
-  const isInFront = useContext(IsInFront);
-  useEffect(() => {
-    // The arrow keys in the tab bar must be able to pass over a query.
-    if (isInFront && !document.activeElement?.closest(".tab-bar [data-focus-visible]")) editor.current?.focus();
-  }, [isInFront]);
 
   function run(pick: (text: string, selection: Selection) => string): void {
     const { text, selection } = editor.current!.read();

@@ -1,5 +1,6 @@
 // Converts between the editor's offsets and the backend's lines and characters.
-import type { Position } from "../../backend/model";
+import type { Position, SqlStatement } from "../../backend/model";
+import { isName, tokenize } from "./tokens";
 
 /** The selected part of a script, padded so that it keeps its line and column. */
 export function selectionInPlace(script: string, from: number, to: number): string {
@@ -14,4 +15,16 @@ export function rangeAt(script: string, { line, column }: Position): { from: num
   const from = Math.max(0, Math.min(lineStart + before.length, script.trimEnd().length - 1));
   const word = /^(?:[\p{L}\p{N}_$.]+|`[^`\n]*`|'[^'\n]*'|.)/u.exec(script.slice(from));
   return { from, to: from + (word?.[0].length ?? 0) };
+}
+
+/** Where the first name that a message quotes stands, if the statement has it exactly once. */
+export function positionOfQuoted({ text, start }: SqlStatement, message: string): Position | null {
+  const quoted = /'([^']+)'/.exec(message)?.[1];
+  const [token, another] = tokenize(text).filter((each) => isName(each) && each.text === quoted);
+  if (!token || another) return null;
+  const lines = text.slice(0, token.from).split("\n");
+  return {
+    line: start.line + lines.length - 1,
+    column: (lines.length > 1 ? 1 : start.column) + [...lines.at(-1)!].length,
+  };
 }

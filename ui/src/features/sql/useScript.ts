@@ -10,6 +10,7 @@ import { stage } from "../review/stage";
 import { followDrop } from "../workspace/following";
 import { titleOf, updateTab, type QueryTab } from "../workspace/tabs";
 import { droppedBy } from "./mentions";
+import { positionOfQuoted } from "./positions";
 import { recordRun } from "./runs";
 import { statementsOf } from "./tokens";
 
@@ -122,10 +123,12 @@ function describe(result: Settled | undefined): string {
   return result?.kind === "written" ? result.write.summary : (result?.kind ?? "done");
 }
 
-/** Among several statements, an error with no place of its own points at the one that failed. */
+/** An error with no place of its own points at the name that it quotes or, among several, at its statement. */
 function locate(failure: Failure, statement: SqlStatement, isAlone: boolean): Failure {
-  if (failure.position || failure.kind === "cancelled" || isAlone) return failure;
-  return new Failure({ kind: failure.kind, message: failure.message, hint: failure.hint, position: statement.start });
+  const { kind, message, hint } = failure;
+  if (failure.position || kind === "cancelled") return failure;
+  const position = positionOfQuoted(statement, message) ?? (isAlone ? null : statement.start);
+  return new Failure({ kind, message, hint, position });
 }
 
 function release(steps: Step[]): void {
