@@ -1,6 +1,7 @@
 """What is particular to a Hive Metastore."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from support import warehouses
 from support.case import Case, succeeded
@@ -118,15 +119,16 @@ class Locks(HiveCase):
         self.assertEqual(self.ask("locks"), [])
         self.assert_reads({Version("t"): []})
 
-    def test_we_race_a_java_writer_and_neither_loses_a_commit(self):
+    def test_we_and_a_java_writer_reach_for_one_snapshot_and_both_commit(self):
         self.ours.sql("CREATE TABLE t (id INT)")
-        # Java's first commit is slow, so it comes before the race.
-        theirs = [(100,)]
-        self.java.do("append", Version("t"), value=100)
-        writer = self.ours.start_sql(";".join(f"INSERT INTO t VALUES ({id})" for id in range(20)))
-        while writer.poll() is None:
-            theirs.append((100 + len(theirs),))
-            self.java.do("append", Version("t"), value=theirs[-1][0])
-        succeeded(writer)
-        self.assertGreater(len(theirs), 2)
-        self.assert_reads({Version("t"): [(id,) for id in range(20)] + theirs})
+        unlock = self.lock("t")
+        with ThreadPoolExecutor() as background:
+            theirs = background.submit(self.java.do, "append", Version("t"), value=1)
+            ours = self.ours.start_sql("INSERT INTO t VALUES (2)")
+            try:
+                wait_until(lambda: self.ask("locks").count(["t", "EXCLUSIVE", "WAITING"]) == 2, "both writers")
+            finally:
+                unlock()
+            theirs.result()
+        succeeded(ours)
+        self.assert_reads({Version("t"): [(1,), (2,)]})
