@@ -4,6 +4,7 @@ import { Key } from "webdriverio";
 import { expectAccessible } from "./support/accessibility";
 import { commit, editCell } from "./support/actions";
 import { makeFolder, page, step, useApp } from "./support/app";
+import { setAppearance } from "./support/appearance";
 import { cli, queryRows, sql } from "./support/cli";
 
 const warehouse = makeFolder("depot");
@@ -25,7 +26,8 @@ useApp(warehouse);
 const rowsOn = (branch: string): string[][] =>
   queryRows(warehouse, `SELECT * FROM shop.orders@branch(${branch}) ORDER BY id`);
 
-step("bad rows are fixed in the grid", async () => {
+step("bad rows are fixed in the grid, in a small window", async () => {
+  await setAppearance({ width: 1280, height: 720 });
   await page.click("treeitem", "orders");
   await editCell("-99.90", "amount", "99.90");
   await editCell("Borell", "customer", "Borel");

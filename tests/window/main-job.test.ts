@@ -161,7 +161,7 @@ step("a write is undone from the activity list", async () => {
   await page.click("button", "Query");
   await write("DELETE FROM prices", "main", /4 removed/);
   await page.click("button", "Activity and undo");
-  await page.click("button", /^Undo: .*4 deleted/);
+  await page.click("button", "Undo: 4 deleted on main");
   await page.expectText("group", "Rows affected", /4 added/);
   await page.click("button", "Commit to main");
   await page.click("button", "Done");

@@ -62,7 +62,7 @@ test("a review can be committed to a new branch, and survives a name that is ref
   expect(await screen.findByRole("alert")).toHaveTextContent("fix exists.");
   await click("button", "Cancel");
   expect(await screen.findByRole("button", { name: "Commit to main" })).toBeEnabled();
-  expect(backend.requests("commit_review")).toEqual([{ id: 1, message: "Update orders", newBranch: "fix" }]);
+  expect(backend.requests("commit_review")).toEqual([{ id: 1, message: null, newBranch: "fix" }]);
 });
 
 test("beside a streaming job, a write goes ahead only on the user's word that the job has stopped", async () => {

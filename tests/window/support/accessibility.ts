@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { page } from "./app";
 import { setAppearance } from "./appearance";
+import { eventually } from "./eventually";
 
 declare const axe: typeof import("axe-core");
 
@@ -12,6 +13,10 @@ export async function expectAccessible(): Promise<void> {
   if (await page.browser.execute("return typeof axe === 'undefined'")) {
     await page.browser.execute(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
   }
+  // React Aria announces a busy button by its id for some seconds, even after the button has gone.
+  await eventually(async () =>
+    assert.equal(await page.browser.$("[data-live-announcer] [role=img]").isExisting(), false),
+  );
   await setAppearance({ dark: true });
   // Only the colours differ between the two.
   const dark = await violations(["color-contrast"]);

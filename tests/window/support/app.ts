@@ -1,22 +1,11 @@
 // Runs the real desktop app, with a home of its own, for the tests of one file.
-import assert from "node:assert/strict";
 import type { ChildProcess } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { Desktop } from "./desktop";
 import { drive } from "./driver";
-import { eventually } from "./eventually";
 import type { Page } from "./page";
 import { programIn } from "./programs";
 
@@ -62,17 +51,6 @@ export async function launchApp(...args: string[]): Promise<void> {
 export async function killApp(): Promise<void> {
   if (driver) await desktop.kill(driver);
   driver = undefined;
-}
-
-/** Closes the window as its close button does, waits for the program to end, and starts it again. */
-export async function restartApp(...args: string[]): Promise<void> {
-  const window = await appWindow();
-  const status = `/proc/${desktop.xdotool("getwindowpid", window)}/status`;
-  desktop.xdotool("windowquit", window);
-  // The driver may leave it a zombie.
-  await eventually(() => assert.ok(!existsSync(status) || /^State:\s+Z/m.test(readFileSync(status, "utf8"))));
-  await killApp();
-  await launchApp(...args);
 }
 
 export function useApp(...args: string[]): void {

@@ -49,11 +49,6 @@ export class Desktop {
     if (signalGroup(child, "SIGKILL")) await once(child, "exit");
   }
 
-  /** For the programs that start from now on. */
-  preferDark(isDark: boolean): void {
-    this.environment.GTK_THEME = isDark ? "Adwaita:dark" : "Adwaita";
-  }
-
   xdotool(...args: (string | number)[]): string {
     return execFileSync("xdotool", args.map(String), { env: this.environment, encoding: "utf8", stdio: "pipe" }).trim();
   }

@@ -173,6 +173,9 @@ async function compact(of: BranchId, affected: PartitionFiles[], name?: string):
     verb: "Compact",
     act: async (_, options) => {
       outcome = await stage((write) => call("compact", { of, partitions, write }, options));
+      // It needs a review only where it brings another writer's rows to light.
+      if (outcome.kind !== "staged" || outcome.review.diff.rows.rowCount > 0) return;
+      outcome = await call("commit_review", { id: outcome.review.id, message: null }, options);
     },
   });
   if (outcome) await settle(outcome, "Review the compaction");

@@ -38,7 +38,7 @@ function RowHistory({ of, rowKey, close }: { of: BranchId; rowKey: KeyPart[]; cl
           {tableName(of.table)} on <BranchBadge branch={of.branch} />
         </>
       }
-      size="large"
+      size="medium"
       onDismiss={close}
       footer={
         <Button onPress={() => close()} autoFocus>
@@ -71,8 +71,10 @@ function EventItem({ event, onOpen }: { event: RowEvent; onOpen: () => void }): 
     <li>
       <div className="row">
         <span className={`count ${change}`}>Row {change}</span>
-        <strong className="truncate">{message}</strong>
-        <span className="muted fill truncate">{[`#${snapshotId}`, author, time].filter(Boolean).join(" · ")}</span>
+        <div className="fill truncate">
+          <strong>{message}</strong>
+          <p className="entry-facts">{[`#${snapshotId}`, author, time].filter(Boolean).join(" · ")}</p>
+        </div>
         <Button look="quiet" aria-label={`Show commit #${snapshotId}`} onPress={onOpen}>
           Show commit
         </Button>

@@ -1,6 +1,7 @@
 // Reads one row's history as a list of events, with the before and after of each update folded into one.
 import { call, releaseRows } from "../../backend/call";
 import type { BranchId } from "../../backend/model";
+import { formatMoment } from "../../kit/format";
 import type { Cell, Value } from "../../kit/grid/source";
 
 export interface KeyPart {
@@ -10,7 +11,7 @@ export interface KeyPart {
 
 export interface RowEvent {
   snapshotId: number;
-  time: Value;
+  time: string | null;
   author: Value;
   message: Value;
   change: "added" | "changed" | "removed";
@@ -46,5 +47,7 @@ function eventOf(names: string[], row: Value[], previous: Value[] | undefined): 
     return before === after ? [] : [{ column, cell: { before, after } }];
   });
   const word = change === "insert" ? "added" : change === "delete" ? "removed" : "changed";
-  return [{ snapshotId: Number(snapshot), time, author, message, change: word, cells }];
+  const millis = Date.parse(time?.replace(" ", "T") ?? "");
+  const moment = Number.isNaN(millis) ? time : formatMoment(millis);
+  return [{ snapshotId: Number(snapshot), time: moment, author, message, change: word, cells }];
 }

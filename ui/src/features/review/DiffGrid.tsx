@@ -47,7 +47,7 @@ export function DiffGrid({ source, keyColumns, action }: Props): ReactNode {
         }
       />
       {isInspecting && (
-        <section className="side-panel" aria-label="The selected cell">
+        <section className="side-panel diff-cell" aria-label="The selected cell">
           <div className="side-content" tabIndex={0}>
             <WholeCell grid={grid} />
           </div>

@@ -1,7 +1,7 @@
 // A staged write on its way to being committed or discarded.
 import { useState } from "react";
 import { call, releaseRows } from "../../backend/call";
-import type { Outcome, Review } from "../../backend/model";
+import type { CommitReview, Outcome, Review } from "../../backend/model";
 import { useTask, type Task } from "../../backend/tasks";
 import { headOf, tableName } from "../../backend/versions";
 import { ask } from "../../kit/ask";
@@ -37,7 +37,8 @@ export function useReview(first: Review | null, onSettled: (settled: Settled) =>
   const task = useTask();
   const message = typed ?? review?.message ?? "";
   const isSpent = task.failure !== null;
-  const request = (id: number): { id: number; message: string | null } => ({ id, message: message.trim() || null });
+  // The suggested message may be only the summary, which the history shows anyway.
+  const request = (id: number): CommitReview => ({ id, message: typed?.trim() || null });
 
   function take(committed: Review, outcome: Outcome): void {
     releaseRows(committed.diff.rows);
