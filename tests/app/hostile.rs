@@ -17,10 +17,10 @@ fn sql_json_and_schemas_past_a_limit_are_refused_and_those_just_within_run() {
         lake.sql("CREATE TABLE t (n INT, v VARIANT); INSERT INTO t VALUES (1, '1')").await;
         let nested = |open: &str, close: &str, depth| format!("{}1{}", open.repeat(depth), close.repeat(depth));
         let shapes: [(usize, &(dyn Fn(usize) -> String + Sync)); 10] = [
-            (1_900, &|size| format!("SELECT {}", joined(size, " + ", |_| "1".into()))),
-            (900, &|size| format!("SELECT n FROM t WHERE {}", joined(size, " OR ", |n| format!("n > {n}")))),
-            (900, &|size| format!("SELECT 1{}", "::INT".repeat(size))),
-            (300, &|size| format!("SELECT {}", joined(size, " + ", |_| "CASE WHEN true THEN 1 END".into()))),
+            (990, &|size| format!("SELECT {}", joined(size, " + ", |_| "1".into()))),
+            (490, &|size| format!("SELECT n FROM t WHERE {}", joined(size, " OR ", |n| format!("n > {n}")))),
+            (490, &|size| format!("SELECT 1{}", "::INT".repeat(size))),
+            (100, &|size| format!("SELECT {}", joined(size, " + ", |_| "CASE WHEN true THEN 1 END".into()))),
             (490, &|size| joined(size, " UNION ALL ", |_| "SELECT 1".into())),
             (20, &|size| format!("SELECT 1 FROM {}", joined(size, ", ", |n| format!("t t{n}")))),
             (150, &|size| format!("SELECT {}", nested("(", ")", size))),

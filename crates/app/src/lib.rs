@@ -58,7 +58,7 @@ pub fn runtime() -> Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .worker_threads(anabranch_lake::cores() + 2)
-        .thread_stack_size(16 << 20)
+        .thread_stack_size(64 << 20)
         .build()
         .or_bug()
 }

@@ -29,7 +29,7 @@ pub struct Session {
 impl Executor {
     pub fn new(memory_limit: usize) -> Self {
         // DataFusion grows the stack as it walks a deep tree, but copies and compares one on what is left.
-        recursive::set_minimum_stack_size(8 << 20);
+        recursive::set_minimum_stack_size(2 << 20);
         recursive::set_stack_allocation_size(32 << 20);
         Self { memory_limit, templates: Arc::default() }
     }

@@ -88,8 +88,10 @@ impl Store for Hdfs {
 
     async fn rename_directory(&self, from: &str, to: &str) -> Outcome<bool> {
         self.make_parent(to).await?;
-        // This takes only an empty directory away.
-        _ = self.client.delete(&format!("/{to}"), false).await;
+        if self.client.get_file_info(&format!("/{to}")).await.is_ok_and(|found| found.isdir) {
+            // This fails unless it is empty.
+            _ = self.client.delete(&format!("/{to}"), false).await;
+        }
         Ok(self.rename(&format!("/{from}"), to, false).await?)
     }
 

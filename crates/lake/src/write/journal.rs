@@ -52,6 +52,7 @@ impl Journal {
 
     /// For files that could not be deleted, or that a commit may or may not have taken.
     pub fn leave_for_later(self) {
+        _ = self.0.as_file().set_modified(std::time::SystemTime::now());
         _ = self.0.keep();
     }
 }

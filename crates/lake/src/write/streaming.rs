@@ -20,8 +20,8 @@ pub(super) async fn last_streamed(head: &State) -> Result<Option<i64>> {
     let (branch, since) = (head.branch(), chrono::Utc::now().timestamp_millis() - QUIET_MILLIS);
     let (mut next, mut searched) = (head.snapshot().cloned(), 0);
     while let Some(snapshot) = next.filter(|snapshot| snapshot.millis() > since && searched < COMMITS_SEARCHED) {
-        let ours = snapshot.provenance();
-        if ours.branch.as_deref() == Some(branch.name()) && ours.summary.is_some() {
+        let (ours, is_batch) = (snapshot.provenance(), snapshot.commit_identifier() == BATCH_COMMIT);
+        if is_batch && ours.branch.as_deref() == Some(branch.name()) && ours.summary.is_some() {
             return Ok(ours
                 .details
                 .get(STREAM_SEEN)
@@ -31,7 +31,7 @@ pub(super) async fn last_streamed(head: &State) -> Result<Option<i64>> {
         searched += usize::from(ours.branch.is_none());
         next = branch.snapshot(snapshot.id() - 1).await?;
         // A branch's first snapshot is usually its parent's, whose job does not write here.
-        if snapshot.commit_identifier() != BATCH_COMMIT && (branch.is_main() || next.is_some()) {
+        if !is_batch && (branch.is_main() || next.is_some()) {
             return Ok(Some(snapshot.millis()));
         }
     }

@@ -89,9 +89,11 @@ async fn spell(names: &Names, name: &TableName, needs_alias: bool, catalog: &str
     };
     let system = reference.system_table.map(|system| format!("${system}")).unwrap_or_default();
     let table = format!("{}{system}", state.branch().qualified_name());
-    let own = name.parts.last().filter(|own| needs_alias && **own != table);
+    let own = name.parts.last().filter(|own| needs_alias && (**own != table || !version.is_empty()));
     let alias = own.map(|own| format!(" AS {}", identifier(own))).unwrap_or_default();
-    Ok(format!("{}{version}{alias}", [catalog, &reference.id.database, &table].map(identifier).join(".")))
+    let path = [catalog, &reference.id.database, &table].map(identifier).join(".");
+    // The source of Spark's MERGE cannot have a version, but it can be a query.
+    Ok(if version.is_empty() { format!("{path}{alias}") } else { format!("(SELECT * FROM {path}{version}){alias}") })
 }
 
 fn identifier(name: &str) -> String {

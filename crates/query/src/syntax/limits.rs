@@ -9,7 +9,7 @@ use crate::error::position;
 
 const SCRIPT_BYTES: usize = 64 << 20;
 /// Operators and keywords in one expression.
-const OPERATORS: usize = 2_000;
+const OPERATORS: usize = 1_000;
 const SET_OPERATIONS: usize = 500;
 const WHEN_CLAUSES: usize = 5_000;
 /// In one FROM clause.
