@@ -1,5 +1,8 @@
 """Spark, Flink and Java Paimon 1.3 read each kind of table that we write, after each of our operations."""
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from support import warehouses
 from support.case import Case, new_database
 from support.engines import Flink, OldLibrary, Spark, Version
@@ -13,7 +16,7 @@ from support.kinds import (
     rows,
     without,
 )
-from support.process import JavaError
+from support.process import JavaError, folder
 
 
 def edited(ours, t: str) -> dict[Version, dict]:
@@ -99,6 +102,29 @@ class Kinds(Case):
                 self.assert_reads({first: [(1, 1, "gone", 0.5)]}, old, spark)
                 # Flink shows every version under today's columns.
                 self.assertEqual(flink.read([first]), {first: merged[:1]})
+
+    def test_column_chunks_copied_from_a_parquet_file(self):
+        ids, path = range(60_000), folder("inputs") / "copied.parquet"
+        schema = pa.schema([pa.field("id", pa.int64()), pa.field("text", pa.string(), False), ("v", pa.int32())])
+        columns = [ids, [f"{id:060}" for id in ids], [id % 7 or None for id in ids]]
+        pq.write_table(pa.table(columns, schema=schema), path, row_group_size=20_000)
+        spark, flink, old = (reader(self.warehouse, self.database) for reader in (Spark, Flink, OldLibrary))
+        for t, key in {"appended": [], "keyed": ["--key", "id"]}.items():
+            with self.subTest(t):
+                self.ours.run("import", str(path), "--into", f"{self.database}.{t}", *key)
+                self.ours.sql(f"UPDATE {t} SET text = NULL WHERE id = 30001")
+                files = self.ours.column(f"SELECT file_path FROM `{t}$files`")
+                codecs = {pq.read_metadata(file).row_group(0).column(0).compression for file in files}
+                self.assertEqual(codecs, {"SNAPPY", "ZSTD"})
+                expected = {
+                    f"SELECT id FROM {t} WHERE text IS NULL": [(30001,)],
+                    f"SELECT id FROM {t} WHERE text = '{59999:060}'": [(59999,)],
+                    f"SELECT v FROM {t} WHERE id = 20000": [(1,)],
+                    f"SELECT count(*) FROM {t} WHERE v IS NULL": [(8572,)],
+                }
+                for engine in (spark, flink):
+                    self.assertEqual(engine.query_each(list(expected)), expected)
+                self.assert_reads(self.ours.read([Version(t)]), old)
 
     def test_limit_a_tag_on_a_branch_needs_paimon_2_1(self):
         self.ours.sql(

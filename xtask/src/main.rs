@@ -56,7 +56,9 @@ fn test(shell: &Shell) -> Result<()> {
 
     // Always the whole workspace: any other selection resolves other features, and rebuilds the dependencies.
     cargo(shell).args(["fmt", "--all", "--check"]).run()?;
-    cargo(shell).args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]).run()?;
+    cargo(shell)
+        .args(["clippy", "--workspace", "--all-targets", "--all-features", "--locked", "--", "-D", "warnings"])
+        .run()?;
     cargo(shell).args(["build", "--workspace", "--all-targets", "--locked"]).run()?;
     // The random runs leave their warehouses here, for pypaimon to read.
     let model_output = shell.create_temp_dir()?;

@@ -12,7 +12,7 @@ use crate::batch::{Batch, Plan, SetAside};
 use crate::batches::{BadRows, Batches, Part};
 use crate::convert::{Spelling, storable_type};
 use crate::infer::{Inference, TextColumn, infer};
-use crate::input::{self, InputFile};
+use crate::input::{self, Format, InputFile};
 use crate::names::{key, table_name};
 use crate::row_texts;
 use crate::survey::{Contents, FoundColumn, Request, Survey};
@@ -136,6 +136,17 @@ impl Source {
     /// The error with which `BadRows::Stop` stops at this row.
     pub fn refusal(&self, file: usize, row: &SetAside) -> Error {
         self.parts[file].refusal(row)
+    }
+
+    /// If all the files are Parquet: the path of each, and where it has each column of the schema.
+    pub fn parquet_files(&self) -> Option<Vec<(&Path, &[usize])>> {
+        let is_parquet = |part: &Part| part.file.format == Format::Parquet;
+        self.parts.iter().map(|part| is_parquet(part).then_some((&*part.file.path, &*part.plan.positions))).collect()
+    }
+
+    /// For whoever has read the files without `batches`.
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.parts.iter().try_for_each(|part| part.file.check_unchanged().map_err(|error| part.file.blame(error)))
     }
 
     pub fn reads(&self, path: &Path) -> bool {

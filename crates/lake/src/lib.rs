@@ -42,4 +42,4 @@ pub use storage::{Fault, Interceptor};
 pub use table::{Branch, Table};
 pub use types::{RowCodec, arrow_type, is_widening, map_type, sql_type};
 pub use warehouse::{Settings, Warehouse};
-pub use write::{Overwrite, Publication, RowChanges, Transaction};
+pub use write::{Overwrite, ParquetInput, Publication, RowChanges, Transaction};

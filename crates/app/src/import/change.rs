@@ -1,9 +1,10 @@
 //! An import as a change to one branch. Like any change, it is staged again if another writer wins.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anabranch_files::Source;
-use anabranch_lake::{Alteration, Engine, Overwrite, Schema, TableDefinition, Transaction};
+use anabranch_lake::{Alteration, Engine, Overwrite, ParquetInput, Schema, TableDefinition, Transaction};
 use anabranch_model::*;
 use anabranch_query::{Change, Session, Staged, Staging, column_type, parse_type};
 use async_trait::async_trait;
@@ -27,6 +28,15 @@ impl Change for ImportChange {
         let mut clashes = Arc::new(Clashes::default());
         loop {
             let (mut transaction, source) = self.begin(session).await?;
+            if clashes.is_empty()
+                && let Some(inserted) = self.adopt(&mut transaction, &source, &session.job).await?
+            {
+                let counts = RowCounts { inserted, ..RowCounts::default() };
+                return self
+                    .describe(session, transaction, counts, Tally::all_written(inserted), &source)
+                    .await?
+                    .ready();
+            }
             let before = transaction.state().clone();
             let feed = Feed::new(source.clone(), transaction.schema(), &self.request, clashes.clone())?;
             let (rows, feeding) = feed.start(&session.job)?;
@@ -117,6 +127,25 @@ impl ImportChange {
             }
         }
         Ok((transaction, source))
+    }
+
+    /// Stages Parquet files without encoding them again, if nothing in them needs converting or setting aside.
+    async fn adopt(&self, transaction: &mut Transaction, source: &Source, job: &Job) -> Result<Option<u64>> {
+        let schema = transaction.schema();
+        let is_plain_insert = match self.request.mode {
+            ImportMode::Append => !schema.is_keyed() || transaction.is_new_table(),
+            ImportMode::Upsert => true,
+            ImportMode::Overwrite => false,
+        };
+        let input = |(path, positions): (&Path, &[usize])| {
+            let columns =
+                schema.fields().iter().map(|field| Some(positions[source.schema.index_of(field.name()).ok()?]));
+            Some(ParquetInput { path: path.to_owned(), columns: columns.collect::<Option<_>>()? })
+        };
+        let files = source.parquet_files().filter(|_| is_plain_insert && self.request.rejects.is_none());
+        let Some(inputs) = files.and_then(|files| files.into_iter().map(input).collect()) else { return Ok(None) };
+        let adopted = transaction.adopt(inputs, job).await?;
+        source.check_unchanged().map(|()| adopted)
     }
 
     async fn open(&self, table: Option<&Schema>, session: &Session) -> Result<Arc<Source>> {

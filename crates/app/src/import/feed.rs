@@ -124,6 +124,10 @@ impl Feed {
 }
 
 impl Tally {
+    pub fn all_written(written: u64) -> Self {
+        Self { written, ..Self::default() }
+    }
+
     /// Saves the rows set aside, and returns notes on them. That comes before the commit, so that
     /// no row is ever in neither place.
     pub fn finish(self, source: &Source) -> Result<Vec<String>> {

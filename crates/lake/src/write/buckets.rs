@@ -96,6 +96,12 @@ impl Router {
         (Bucket { partition: known.partition.clone(), number }, known.total_buckets)
     }
 
+    /// Of a table with no partitions.
+    pub async fn first_bucket(&mut self) -> Result<(Bucket, i32)> {
+        let place = self.place(&[], &RecordBatch::new_empty(self.existing.schema().arrow().clone()), 0).await?;
+        Ok(self.bucket((place, 0)))
+    }
+
     /// The partition columns of rows that are in these partitions.
     pub fn partition_values(&self, places: impl Iterator<Item = usize>) -> Result<Vec<arrow::array::ArrayRef>> {
         self.codec.decode(places.map(|place| &*self.partitions[place].encoded))

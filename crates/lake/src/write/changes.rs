@@ -219,7 +219,7 @@ impl Splice {
                 for (group, rows) in donor.groups().into_iter().enumerate() {
                     match is_touched(&rows) {
                         true => writer.write_each(spliced(Some(rows))).await?,
-                        false => writer.carry(&donor, group).await?,
+                        false => writer.carry(donor.give(group)).await?,
                     }
                 }
                 writer.finish().await?

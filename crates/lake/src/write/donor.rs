@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
-use anabranch_model::{OrBug, Result};
+use anabranch_model::Result;
 use bytes::Bytes;
 use parquet::basic::Type;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::{ColumnChunkMetaData, PageIndexPolicy, ParquetMetaData, ParquetMetaDataReader};
-use parquet::file::writer::SerializedRowGroupWriter;
 
+use super::encoder::Encoder;
 use super::file_writer::Output;
-use super::row_group::Facts;
+use super::row_group::{Chunk, Facts, Layout, RowGroup};
 use crate::file_set::DataFile;
 
 pub(super) struct Donor {
     content: Bytes,
     footer: ParquetMetaData,
+    layout: Layout,
 }
 
 impl Donor {
@@ -29,16 +30,16 @@ impl Donor {
         let content = output.state.branch().storage().read_existing(&file.path()).await?;
         let reader = ParquetMetaDataReader::new().with_page_index_policy(PageIndexPolicy::Optional);
         let Ok(footer) = reader.parse_and_finish(&content) else { return Ok(None) };
-        let ours = output.empty_file()?;
+        let columns = footer.file_metadata().schema().get_fields();
+        let ours =
+            Encoder::with_optional(schema, &columns.iter().map(|column| column.is_optional()).collect::<Vec<_>>())?;
         // A chunk that holds NaN has none, and the new file's must then be left out too.
         let has_statistics =
             |chunk: &ColumnChunkMetaData| chunk.statistics().is_some() || chunk.column_type() == Type::INT96;
-        let is_alike = footer.file_metadata().created_by() == Some(ours.properties().created_by())
-            && footer.file_metadata().schema_descr().columns() == ours.schema_descr().columns()
+        let is_alike = ours.could_write(footer.file_metadata())
             && footer.file_metadata().num_rows() == file.meta.row_count
-            && footer.offset_index().is_some()
             && footer.row_groups().iter().all(|group| group.columns().iter().all(has_statistics));
-        Ok(is_alike.then_some(Self { content, footer }))
+        Ok(is_alike.then_some(Self { layout: ours.layout(footer.offset_index().is_some()), content, footer }))
     }
 
     /// The rows of each row group.
@@ -47,9 +48,9 @@ impl Donor {
         self.footer.row_groups().iter().map(|group| group.num_rows() as u64).scan(0, next).collect()
     }
 
-    pub fn give(&self, group: usize, to: &mut SerializedRowGroupWriter<Vec<u8>>) -> Result<Facts> {
+    pub fn give(&self, group: usize) -> RowGroup {
         let (footer, rows) = (&self.footer, self.footer.row_group(group));
-        for (column, chunk) in rows.columns().iter().enumerate() {
+        let chunks = rows.columns().iter().enumerate().map(|(column, chunk)| {
             let closed = ColumnCloseResult {
                 bytes_written: chunk.compressed_size() as u64,
                 rows_written: rows.num_rows() as u64,
@@ -58,8 +59,8 @@ impl Donor {
                 column_index: footer.column_index().map(|index| index[group][column].clone()),
                 offset_index: footer.offset_index().map(|index| index[group][column].clone()),
             };
-            to.append_column(&self.content, closed).or_bug()?;
-        }
-        Ok(Facts::default())
+            Chunk::Copied(self.content.clone(), closed)
+        });
+        RowGroup { layout: self.layout.clone(), chunks: chunks.collect(), facts: Facts::default() }
     }
 }

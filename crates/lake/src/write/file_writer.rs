@@ -8,12 +8,12 @@ use anabranch_model::{OrBug, Result};
 use arrow::array::RecordBatch;
 use futures::TryStreamExt;
 use paimon::spec::{DataFileMeta, EMPTY_SERIALIZED_ROW};
-use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::file::writer::SerializedFileWriter;
 use tokio::task::JoinHandle;
 
 use super::Scratch;
-use super::donor::Donor;
-use super::row_group::{Encoder, Facts, RowGroup};
+use super::encoder::Encoder;
+use super::row_group::{Facts, Layout, RowGroup};
 use crate::batches::{BATCH_ROWS, Stretch, gather};
 use crate::file_set::DataFile;
 use crate::partition::Bucket;
@@ -49,7 +49,7 @@ pub(super) struct FileWriter {
     waiting: Vec<RecordBatch>,
     waiting_size: (usize, usize),
     encoding: VecDeque<JoinHandle<Result<RowGroup>>>,
-    open: Option<(SerializedFileWriter<Vec<u8>>, Facts)>,
+    open: Option<(SerializedFileWriter<Vec<u8>>, Layout, Facts)>,
     written: Vec<DataFile>,
 }
 
@@ -87,10 +87,6 @@ impl Output {
     /// Writes rows into the bucket that `beside` is in.
     pub async fn rewrite(&self, beside: &DataFile, level: i32, rows: Batches) -> Result<Vec<DataFile>> {
         self.writer(&beside.bucket, beside.total_buckets, Purpose::Rewrite(level)).write_all(rows).await
-    }
-
-    pub fn empty_file(&self) -> Result<SerializedFileWriter<Vec<u8>>> {
-        self.encoder.new_file()
     }
 
     fn row_group_bytes(&self) -> usize {
@@ -135,17 +131,17 @@ impl FileWriter {
         Ok(())
     }
 
-    /// Adds one of the donor's row groups, after the rows written so far.
-    pub async fn carry(&mut self, donor: &Donor, group: usize) -> Result<()> {
+    /// Adds a finished row group, after the rows written so far.
+    pub async fn carry(&mut self, group: RowGroup) -> Result<()> {
         self.drain().await?;
-        self.append(|rows| donor.give(group, rows)).await
+        self.append(group).await
     }
 
     /// Lets go of every row that it was given. Returns the size of the file still held in memory.
     pub async fn drain(&mut self) -> Result<usize> {
         self.encode_waiting().await?;
         self.append_encoded(0).await?;
-        Ok(self.open.as_ref().map_or(0, |(file, _)| file.bytes_written()))
+        Ok(self.open.as_ref().map_or(0, |(file, ..)| file.bytes_written()))
     }
 
     pub async fn finish(mut self) -> Result<Vec<DataFile>> {
@@ -170,33 +166,27 @@ impl FileWriter {
         while self.encoding.len() > leave_running
             && let Some(task) = self.encoding.pop_front()
         {
-            let RowGroup { chunks, facts } = task.await.or_bug()??;
-            self.append(|rows| {
-                chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(rows)).or_bug().map(|()| facts)
-            })
-            .await?;
+            self.append(task.await.or_bug()??).await?;
         }
         Ok(())
     }
 
-    async fn append(
-        &mut self,
-        fill: impl FnOnce(&mut SerializedRowGroupWriter<Vec<u8>>) -> Result<Facts>,
-    ) -> Result<()> {
-        let (mut file, facts) = match self.open.take() {
+    async fn append(&mut self, group: RowGroup) -> Result<()> {
+        if self.open.as_ref().is_some_and(|(_, layout, _)| *layout != group.layout) {
+            self.close_file().await?;
+        }
+        let (mut file, layout, facts) = match self.open.take() {
             Some(open) => open,
-            None => (self.output.empty_file()?, Facts::default()),
+            None => (self.output.encoder.new_file(&group.layout)?, group.layout.clone(), Facts::default()),
         };
-        let mut rows = file.next_row_group().or_bug()?;
-        let facts = facts.and(fill(&mut rows)?);
-        rows.close().or_bug()?;
+        let facts = facts.and(group.append_to(&mut file)?);
         let is_full = file.bytes_written() >= self.output.file_bytes();
-        self.open = Some((file, facts));
+        self.open = Some((file, layout, facts));
         if is_full { self.close_file().await } else { Ok(()) }
     }
 
     pub async fn close_file(&mut self) -> Result<()> {
-        let Some((mut file, facts)) = self.open.take() else { return Ok(()) };
+        let Some((mut file, _, facts)) = self.open.take() else { return Ok(()) };
         let footer = file.finish().or_bug()?;
         let content = std::mem::take(file.inner_mut());
         let (schema, options) = (self.output.schema(), self.output.schema().core_options());

@@ -1,47 +1,29 @@
-//! Parquet as Java Paimon lays it out: one row group at a time, and a finished file's statistics.
-
-use std::sync::Arc;
+//! A row group that is ready to go into a Parquet file.
 
 use anabranch_model::{OrBug, Result};
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
-use arrow::compute::cast;
-use arrow::datatypes::{DataType as ArrowType, Float32Type, Float64Type, Int8Type, Int64Type, SchemaRef, TimeUnit};
-use paimon::spec::{BinaryRow, DataField, DataType};
-use parquet::arrow::arrow_reader::statistics::StatisticsConverter;
-use parquet::arrow::arrow_writer::{
-    ArrowColumnChunk, ArrowRowGroupWriterFactory, ArrowWriter, ArrowWriterOptions, compute_leaves,
-};
-use parquet::basic::{Compression, ZstdLevel};
-use parquet::file::metadata::ParquetMetaData;
-use parquet::file::properties::WriterProperties;
+use bytes::Bytes;
+use parquet::arrow::arrow_writer::ArrowColumnChunk;
+use parquet::column::writer::ColumnCloseResult;
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::{ColumnPath, SchemaDescriptor};
-
-use super::int96;
-use crate::read::{FileRead, is_retraction};
-use crate::types::map_type;
-use crate::values::{Summary, datums};
-use crate::{Explain, Schema};
-
-/// Java numbers a `_KEY_` column from here.
-const KEY_FIELD_ID_START: i32 = i32::MAX / 2;
-/// A column with more distinct values than fit in this gains little from a dictionary.
-const DICTIONARY_BYTES: usize = 128 << 10;
-
-/// Takes batches of the table's columns, followed in a keyed table by sequence number and kind.
-pub(super) struct Encoder {
-    schema: Schema,
-    stored: SchemaRef,
-    /// For each stored column, its place in the batches.
-    sources: Vec<usize>,
-    properties: Arc<WriterProperties>,
-    file_schema: SchemaDescriptor,
-    columns: ArrowRowGroupWriterFactory,
-}
+use parquet::schema::types::TypePtr;
 
 pub(super) struct RowGroup {
-    pub chunks: Vec<ArrowColumnChunk>,
+    pub layout: Layout,
+    pub chunks: Vec<Chunk>,
     pub facts: Facts,
+}
+
+/// What row groups must have in common to share a file.
+#[derive(Clone, PartialEq)]
+pub(super) struct Layout {
+    pub schema: TypePtr,
+    pub has_page_index: bool,
+}
+
+pub(super) enum Chunk {
+    Encoded(ArrowColumnChunk),
+    /// Found in these bytes, at the offsets that its metadata gives.
+    Copied(Bytes, ColumnCloseResult),
 }
 
 /// What a manifest needs to know and Parquet's footer does not tell.
@@ -54,124 +36,17 @@ pub(super) struct Facts {
     pub columns_with_nan: Vec<usize>,
 }
 
-impl Encoder {
-    pub fn new(schema: &Schema) -> Result<Self> {
-        let width = schema.fields().len();
-        let mut layout: Vec<(DataField, usize)> = Vec::new();
-        if schema.is_keyed() {
-            for column in schema.sort_columns().into_iter().filter(|_| !schema.flag("data-file.thin-mode")) {
-                let field = schema.fields()[column].clone();
-                let (name, id) = (format!("_KEY_{}", field.name()), field.id() + KEY_FIELD_ID_START);
-                layout.push((field.with_name(name).with_id(id), column));
-            }
-            layout.extend(FileRead::system_fields().into_iter().zip(width..));
-        }
-        layout.extend(schema.fields().iter().cloned().zip(0..));
-        let (fields, sources): (Vec<_>, Vec<_>) = layout.into_iter().unzip();
-        let logical = paimon::arrow::build_target_arrow_schema(&fields).explain()?;
-        let stored =
-            logical.fields().iter().map(|field| field.as_ref().clone().with_data_type(stored_type(field.data_type())));
-        let stored = Arc::new(arrow::datatypes::Schema::new(stored.collect::<Vec<_>>()));
-        let properties = WriterProperties::builder()
-            .set_compression(compression(schema))
-            .set_dictionary_page_size_limit(DICTIONARY_BYTES)
-            .set_column_dictionary_enabled(ColumnPath::from(paimon::spec::SEQUENCE_NUMBER_FIELD_NAME), false)
-            .set_write_batch_size(4096)
-            .set_coerce_types(true);
-        let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
-        let writer = ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options).or_bug()?;
-        let (model, columns) = writer.into_serialized_writer().or_bug()?;
-        let file_schema = SchemaDescriptor::new(int96::relabel_schema(&model.schema_descr().root_schema_ptr())?);
-        Ok(Self {
-            schema: schema.clone(),
-            stored,
-            sources,
-            properties: model.properties().clone(),
-            file_schema,
-            columns,
-        })
-    }
-
-    pub fn new_file(&self) -> Result<SerializedFileWriter<Vec<u8>>> {
-        SerializedFileWriter::new(Vec::new(), self.file_schema.root_schema_ptr(), self.properties.clone()).or_bug()
-    }
-
-    pub fn encode(&self, batches: &[RecordBatch]) -> Result<RowGroup> {
-        let facts =
-            batches.iter().try_fold(Facts::default(), |facts, batch| self.facts(batch).map(|more| facts.and(more)))?;
-        let mut writers = self.columns.create_column_writers(0).or_bug()?.into_iter();
-        let mut chunks = Vec::new();
-        // Column by column, so that one encoder's dictionary and buffers stay in cache.
-        for (field, source) in self.stored.fields().iter().zip(&self.sources) {
-            let mut leaves = Vec::new();
-            for batch in batches {
-                let column = int96::as_stored(batch.column(*source), field.data_type())?;
-                for (index, leaf) in compute_leaves(field, &column).or_bug()?.iter().enumerate() {
-                    if index == leaves.len() {
-                        leaves.extend(writers.next());
-                    }
-                    leaves[index].write(leaf).or_bug()?;
-                }
-            }
-            for leaf in leaves {
-                let mut chunk = leaf.close().or_bug()?;
-                // Java would skip the row group by a maximum that leaves NaN out.
-                if facts.columns_with_nan.contains(source) {
-                    let closed = chunk.close_mut();
-                    closed.metadata = closed.metadata.clone().into_builder().clear_statistics().build().or_bug()?;
-                    closed.column_index = None;
-                }
-                int96::relabel_chunk(&mut chunk, self.file_schema.column(chunks.len()))?;
-                chunks.push(chunk);
+impl RowGroup {
+    pub fn append_to(self, file: &mut SerializedFileWriter<Vec<u8>>) -> Result<Facts> {
+        let mut rows = file.next_row_group().or_bug()?;
+        for chunk in self.chunks {
+            match chunk {
+                Chunk::Encoded(chunk) => chunk.append_to_row_group(&mut rows).or_bug()?,
+                Chunk::Copied(content, closed) => rows.append_column(&content, closed).or_bug()?,
             }
         }
-        Ok(RowGroup { chunks, facts })
-    }
-
-    /// One for each of the table's columns.
-    pub fn summaries(&self, footer: &ParquetMetaData, facts: &Facts) -> Result<Vec<Summary>> {
-        let summarise = |(column, field): (usize, &DataField)| {
-            let arrow_type = self.schema.arrow().field(column).data_type();
-            if arrow_type.is_nested() || int96::is_needed(arrow_type) {
-                return Ok(Summary::default());
-            }
-            let statistics =
-                StatisticsConverter::try_new(field.name(), &self.stored, footer.file_metadata().schema_descr())
-                    .or_bug()?;
-            let nulls = statistics.row_group_null_counts(footer.row_groups()).or_bug()?.iter().sum::<Option<u64>>();
-            let mut bounds = Vec::new();
-            if !matches!(field.data_type(), DataType::Binary(_) | DataType::VarBinary(_))
-                && !facts.columns_with_nan.contains(&column)
-            {
-                for values in
-                    [statistics.row_group_mins(footer.row_groups()), statistics.row_group_maxes(footer.row_groups())]
-                {
-                    bounds.extend(
-                        datums(&cast(&values.or_bug()?, arrow_type).or_bug()?, field.data_type())?
-                            .into_iter()
-                            .flatten(),
-                    );
-                }
-            }
-            Ok(Summary::spanning(bounds, nulls.map(|nulls| nulls as i64)))
-        };
-        self.schema.fields().iter().enumerate().map(summarise).collect()
-    }
-
-    fn facts(&self, batch: &RecordBatch) -> Result<Facts> {
-        let columns_with_nan = (0..batch.num_columns()).filter(|column| has_nan(batch.column(*column))).collect();
-        if !self.schema.is_keyed() {
-            return Ok(Facts { columns_with_nan, ..Facts::default() });
-        }
-        let key = |row| BinaryRow::from_arrow(batch, row, &self.schema.sort_columns(), self.schema.fields()).explain();
-        let numbers = batch.column(batch.num_columns() - 2).as_primitive::<Int64Type>();
-        let kinds = batch.column(batch.num_columns() - 1).as_primitive::<Int8Type>();
-        Ok(Facts {
-            keys: Some((key(0)?.to_serialized_bytes(), key(batch.num_rows() - 1)?.to_serialized_bytes())),
-            sequence_numbers: arrow::compute::min(numbers).zip(arrow::compute::max(numbers)),
-            retractions: kinds.values().iter().filter(|kind| is_retraction(**kind)).count() as i64,
-            columns_with_nan,
-        })
+        rows.close().or_bug()?;
+        Ok(self.facts)
     }
 }
 
@@ -188,32 +63,5 @@ impl Facts {
             retractions: self.retractions + later.retractions,
             columns_with_nan: self.columns_with_nan,
         }
-    }
-}
-
-fn compression(schema: &Schema) -> Compression {
-    let options = schema.core_options();
-    match options.file_compression().to_lowercase().as_str() {
-        "none" | "uncompressed" => Compression::UNCOMPRESSED,
-        "snappy" => Compression::SNAPPY,
-        "gzip" => Compression::GZIP(Default::default()),
-        _ => Compression::ZSTD(ZstdLevel::try_new(options.file_compression_zstd_level()).unwrap_or_default()),
-    }
-}
-
-fn stored_type(data_type: &ArrowType) -> ArrowType {
-    map_type(data_type, &|inner| match inner {
-        _ if int96::is_needed(&inner) => int96::BYTES,
-        // Parquet has no unit coarser than milliseconds.
-        ArrowType::Timestamp(TimeUnit::Second, zone) => ArrowType::Timestamp(TimeUnit::Millisecond, zone),
-        other => other,
-    })
-}
-
-fn has_nan(column: &ArrayRef) -> bool {
-    match column.data_type() {
-        ArrowType::Float32 => column.as_primitive::<Float32Type>().values().iter().any(|value| value.is_nan()),
-        ArrowType::Float64 => column.as_primitive::<Float64Type>().values().iter().any(|value| value.is_nan()),
-        _ => false,
     }
 }

@@ -20,7 +20,7 @@ use crate::file_set::DataFile;
 use crate::partition::Bucket;
 use crate::read::{FileRead, Merge, is_retraction};
 use crate::values::Tuple;
-use crate::{Explain, batch_of, cores, memory_size};
+use crate::{Explain, State, batch_of, cores, memory_size};
 
 const MAX_BUFFER_BYTES: usize = 256 << 20;
 pub(super) const INSERT: i8 = 0;
@@ -62,7 +62,7 @@ impl RowWriter {
         let fields = [schema.fields(), &FileRead::system_fields()].concat();
         Ok(Self {
             keyed_layout: paimon::arrow::build_target_arrow_schema(&fields).explain()?,
-            next_number: state.files().await?.all().map(|file| file.meta.max_sequence_number + 1).max().unwrap_or(0),
+            next_number: next_sequence_number(state).await?,
             output,
             mode,
             router,
@@ -233,6 +233,10 @@ impl RowWriter {
             .filter_map(|(slot, writer)| Some(write_share(writer, &batches, shares.remove(slot)?, fair_share)));
         stream::iter(writes.collect::<Vec<_>>()).buffer_unordered(cores() * 2).try_collect().await
     }
+}
+
+pub(super) async fn next_sequence_number(state: &State) -> Result<i64> {
+    Ok(state.files().await?.all().map(|file| file.meta.max_sequence_number + 1).max().unwrap_or(0))
 }
 
 async fn write_share(

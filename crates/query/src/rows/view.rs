@@ -22,11 +22,13 @@ use crate::plan::{run, stream_table};
 /// This many first rows are found without sorting the rest.
 const HEAD_ROWS: u64 = 5_000;
 
+type Sieve = dyn Fn(&ArrayRef) -> Result<BooleanArray> + Send + Sync;
+
 #[derive(Clone)]
 pub struct RowTest {
     pub column: usize,
     /// True for each value whose row is kept.
-    pub keeps: Arc<dyn Fn(&ArrayRef) -> Result<BooleanArray> + Send + Sync>,
+    pub keeps: Arc<Sieve>,
     /// Something that every kept value passes.
     pub implies: Option<(Comparison, ArrayRef)>,
 }

@@ -61,7 +61,9 @@ function WholeCell({ grid: { selection, columns, rowAt } }: { grid: GridState })
   const column = selection && columns[selection.focus.column];
   const cell = selection ? rowAt(selection.focus.row)?.cells[selection.focus.column] : undefined;
   if (!column || cell === undefined) return <p className="muted">Select a cell to see all of its value.</p>;
-  const values = isChanged(cell) ? { " before": cell.before, " after": cell.after } : { "": cell };
+  const values: Record<string, string | null> = isChanged(cell)
+    ? { " before": cell.before, " after": cell.after }
+    : { "": cell };
   return Object.entries(values).map(([when, value]) => (
     <div key={when} className="stack">
       <strong>{column.name + when}</strong>
