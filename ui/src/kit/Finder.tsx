@@ -1,6 +1,6 @@
 // A box over the window that narrows a long list as the user types, and closes on a choice.
 import { Search, type LucideIcon } from "lucide-react";
-import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
 import { runAfterClosing } from "./Dialog";
 import "./Finder.css";
@@ -36,6 +36,9 @@ export function Finder({ title, placeholder, items, empty, onType, close }: Prop
   const [text, setText] = useState("");
   const [wanted, setWanted] = useState(0);
   const [opener] = useState(document.activeElement);
+  const input = useRef<HTMLInputElement>(null);
+  // `autoFocus` comes too early: a dialog underneath would take the focus back.
+  useEffect(() => input.current?.focus(), []);
   const matches = bestMatches(items, text);
   const shown = matches.slice(0, MOST_SHOWN);
   const active = Math.min(wanted, shown.length - 1);
@@ -69,7 +72,7 @@ export function Finder({ title, placeholder, items, empty, onType, close }: Prop
               aria-activedescendant={active >= 0 ? `${id}-${active}` : undefined}
               placeholder={placeholder}
               spellCheck={false}
-              autoFocus
+              ref={input}
               value={text}
               onChange={({ target }) => {
                 setText(target.value);
