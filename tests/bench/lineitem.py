@@ -1,49 +1,25 @@
-"""Times whole `anabranch` commands against their peers on TPC-H lineitem at scale 1.
-
-Usage: lineitem.py ANABRANCH FOLDER. The peers are timed in this process, without their start-up.
-"""
-
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+"""Times whole `anabranch` commands against their peers on TPC-H lineitem at scale 1. The peers' start-up is not timed."""
 
 import deltalake
 import duckdb
-from measure import RUNS, Anabranch, Job, compare, growth
+from measure import COMPARISONS, FOLDER, KEY, OUT, RUNS, Job, anabranch, compare, duckdb_copy, empty, growth, imported, lineitem, sql
 from pyarrow import parquet
 from pypaimon_rust.datafusion import SQLContext
 
-FOLDER = Path(sys.argv[2])
-CSV, PARQUET, CHANGES, OUT = (FOLDER / name for name in ("lineitem.csv", "lineitem.parquet", "changes.parquet", "out.parquet"))
+CSV, PARQUET, CHANGES = lineitem("csv"), lineitem("parquet"), FOLDER / "changes.parquet"
 DELTA, STOCK = FOLDER / "delta", FOLDER / "stock"
-KEY = "l_orderkey,l_linenumber"
 Q1 = """SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice), sum(l_extendedprice * (1 - l_discount)),
     sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
     FROM {} WHERE l_shipdate <= DATE '1998-09-02' GROUP BY 1, 2 ORDER BY 1, 2"""
 
-anabranch = Anabranch(sys.argv[1], FOLDER)
 stock = SQLContext()
 
 
 def prepare() -> None:
-    for path in (CSV, PARQUET):
-        if not path.exists():
-            generator = Path(sys.executable).with_name("tpchgen-cli")
-            subprocess.run([generator, path.suffix[1:], "-s", "1", "--tables", "lineitem", "--output-dir", FOLDER], check=True)
-    for folder in (FOLDER / "warehouse", DELTA, STOCK):
-        shutil.rmtree(folder, ignore_errors=True)
+    empty("warehouse", DELTA.name, STOCK.name)
     deltalake.write_deltalake(DELTA, parquet.read_table(PARQUET))
     STOCK.mkdir()
     stock.register_catalog("paimon", {"warehouse": str(STOCK)})
-
-
-def sql(statement: str) -> Job:
-    return lambda run: anabranch("sql", statement.format(run=run), "--format", "csv")
-
-
-def duckdb_copy(query: str, to: Path = OUT) -> Job:
-    return lambda _: duckdb.execute(f"COPY ({query}) TO '{to}' (COMPRESSION zstd)")
 
 
 def duckdb_query(query: str) -> Job:
@@ -63,14 +39,11 @@ def stock_import(name: str, key: str = "") -> Job:
 
 
 def imports() -> None:
-    def ours(path: Path, name: str, *options: str) -> Job:
-        return lambda run: anabranch("import", path, "--into", f"db.{name}{run}", *options)
-
-    compare("CSV to a new table", ours(CSV, "csv"), {"DuckDB": duckdb_copy(f"FROM '{CSV}'")})
+    compare("CSV to a new table", imported(CSV, "csv"), {"DuckDB": duckdb_copy(f"FROM '{CSV}'")})
     stock.register_catalog("ours", {"warehouse": str(FOLDER / "warehouse")}, "")
-    compare("Parquet to a new table", ours(PARQUET, "plain"), {"DuckDB": duckdb_copy(f"FROM '{PARQUET}'"), "stock": stock_import("plain")})
+    compare("Parquet to a new table", imported(PARQUET, "plain"), {"DuckDB": duckdb_copy(f"FROM '{PARQUET}'"), "stock": stock_import("plain")})
     peers = {"DuckDB sorted": duckdb_copy(f"FROM '{PARQUET}' ORDER BY {KEY}"), "stock": stock_import("keyed", KEY)}
-    compare("Parquet to a keyed table", ours(PARQUET, "keyed", "--key", KEY), peers)
+    compare("Parquet to a keyed table", imported(PARQUET, "keyed", "--key", KEY), peers)
 
 
 def changes() -> None:
@@ -107,11 +80,11 @@ def queries() -> None:
 
 
 def histories() -> None:
-    for table, commits in (("short", 100), ("long", 5000)):
+    for table, commits in (("young", 10), ("old", 5000), ("short", 100), ("long", 10000)):
         inserts = "".join(f"INSERT INTO db.{table} VALUES ({number});" for number in range(commits))
         anabranch("sql", script=f"CREATE TABLE db.{table} (id INT PRIMARY KEY); {inserts}")
-    growth("A commit, after 100 and after 5,000", sql("INSERT INTO db.short VALUES (-1)"), sql("INSERT INTO db.long VALUES (-1)"))
-    growth("The latest 50 commits, of 100 and of 5,000", *(lambda _, table=table: anabranch("log", f"db.{table}", "-n", 50) for table in ("short", "long")))
+    growth("A commit, after 10 and after 5,000", sql("INSERT INTO db.young VALUES (-1)"), sql("INSERT INTO db.old VALUES (-1)"))
+    growth("The latest 50 commits, of 100 and of 10,000", *(lambda _, table=table: anabranch("log", f"db.{table}", "-n", 50) for table in ("short", "long")))
 
     for table in ("fresh", "edited"):
         anabranch("import", PARQUET, "--into", f"db.{table}", "--key", KEY)
@@ -122,7 +95,7 @@ def histories() -> None:
 
 
 prepare()
-print("| Job | Anabranch | Peak memory | Peers |\n|---|---|---|---|")
+print(COMPARISONS)
 imports()
 changes()
 queries()

@@ -1,38 +1,67 @@
-"""Timing, and the rows of the report."""
+"""Timing, and the rows of the report. Each benchmark is run as `NAME.py ANABRANCH FOLDER`."""
 
 import os
+import shutil
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
+import duckdb
+
 RUNS = 3
+FOLDER = Path(sys.argv[2])
+OUT = FOLDER / "out.parquet"
+KEY = "l_orderkey,l_linenumber"
+COMPARISONS = "\n| Job | Anabranch | Peak memory | Peers |\n|---|---|---|---|"
 
 # Given the number of the run. Ours return their peak memory in MB.
 Job = Callable[[int], object]
 
 
-@dataclass
-class Anabranch:
-    program: str
-    folder: Path
+def anabranch(*arguments: object, script: str = "") -> int:
+    """Runs one whole command, and returns its peak memory in MB."""
+    peak = FOLDER / "peak"
+    # A child of this process would be charged for the peers' memory.
+    command = ["time", "-f", "%M", "-o", peak, sys.argv[1], "-w", FOLDER / "warehouse", *map(str, arguments)]
+    environment = {**os.environ, "ANABRANCH_HOME": str(FOLDER / "home")}
+    done = subprocess.run(command, env=environment, input=script, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return int(peak.read_text()) // 1024
 
-    def __call__(self, *arguments: object, script: str = "") -> int:
-        """Runs one whole command, and returns its peak memory in MB."""
-        peak = self.folder / "peak"
-        # A child of this process would be charged for the peers' memory.
-        command = ["time", "-f", "%M", "-o", peak, self.program, "-w", self.folder / "warehouse", *map(str, arguments)]
-        environment = {**os.environ, "ANABRANCH_HOME": str(self.folder / "home")}
-        done = subprocess.run(command, env=environment, input=script, capture_output=True, text=True)
-        if done.returncode:
-            raise RuntimeError(done.stderr)
-        return int(peak.read_text()) // 1024
+
+def empty(*names: str) -> None:
+    for name in names:
+        shutil.rmtree(FOLDER / name, ignore_errors=True)
+
+
+def lineitem(kind: str, scale: float = 1) -> Path:
+    path = FOLDER / f"scale-{scale}" / f"lineitem.{kind}"
+    if not path.exists():
+        generator = Path(sys.executable).with_name("tpchgen-cli")
+        subprocess.run([generator, kind, "-s", str(scale), "--tables", "lineitem", "--output-dir", path.parent], check=True)
+    return path
+
+
+def sql(statement: str) -> Job:
+    return lambda run: anabranch("sql", statement.format(run=run), "--format", "csv")
+
+
+def imported(path: Path, name: str, *options: str) -> Job:
+    return lambda run: anabranch("import", path, "--into", f"db.{name}{run}", *options)
+
+
+def duckdb_copy(query: str, to: Path = OUT, options: str = "COMPRESSION zstd") -> Job:
+    return lambda _: duckdb.execute(f"COPY ({query}) TO '{to}' ({options})")
 
 
 def median(job: Job) -> tuple[float, list[object]]:
     seconds, results = [], []
+    # Else one job would wait for the disk to take another's files.
+    os.sync()
     for run in range(RUNS):
         start = time.perf_counter()
         results.append(job(run))
@@ -44,8 +73,8 @@ def compare(title: str, ours: Job, peers: dict[str, Job]) -> None:
     """Above 1, a ratio is in our favour."""
     seconds, peaks = median(ours)
     times = {name: median(job)[0] for name, job in peers.items()}
-    ratios = "; ".join(f"{name} {theirs:.2f} s (**{theirs / seconds:.1f}×**)" for name, theirs in times.items())
-    print(f"| {title} | {seconds:.2f} s | {max(peaks)} MB | {ratios} |", flush=True)
+    ratios = "; ".join(f"{name} {theirs:.3g} s (**{theirs / seconds:.1f}×**)" for name, theirs in times.items())
+    print(f"| {title} | {seconds:.3g} s | {max(peaks)} MB | {ratios} |", flush=True)
 
 
 def growth(title: str, small: Job, large: Job) -> None:

@@ -11,8 +11,7 @@ use xshell::{Cmd, Shell, cmd};
 use self::setup::NPM;
 
 const BINDINGS: &str = "ui/src/backend/model.ts";
-const USAGE: &str =
-    "usage: cargo xtask run [--release] [WAREHOUSE] | test | interop [TEST]... | package [--debug] | bench | bindings";
+const USAGE: &str = "usage: cargo xtask run [--release] [WAREHOUSE] | test | interop [TEST]... | package [--debug] | bench [NAME]... | bindings";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -27,7 +26,7 @@ fn main() -> Result<()> {
         ["interop", tests @ ..] => interop(&shell, tests),
         ["package"] => package::package(&shell, true).map(drop),
         ["package", "--debug"] => package::package(&shell, false).map(drop),
-        ["bench"] => bench(&shell),
+        ["bench", chosen @ ..] => bench(&shell, chosen),
         ["bindings"] => Ok(shell.write_file(BINDINGS, anabranch_model::typescript())?),
         _ => bail!(USAGE),
     }
@@ -84,13 +83,25 @@ fn interop(shell: &Shell, tests: &[&str]) -> Result<()> {
     Ok(cmd!(shell, "{python} tests/services/run.py {folder} {tests...}").run()?)
 }
 
-fn bench(shell: &Shell) -> Result<()> {
-    setup::system_packages(shell, &["build-essential", "python3-venv", "time"])?;
+fn bench(shell: &Shell, chosen: &[&str]) -> Result<()> {
+    setup::system_packages(shell, &[setup::TO_TEST, &["time"]].concat())?;
     let folder = target_directory(shell).join("bench");
     let python = setup::python(shell, "tests/bench/requirements.txt", &folder.join("python"))?;
-    cargo(shell).args(["build", "--release", "--locked", "--package", "anabranch-cli"]).run()?;
-    let anabranch = program(shell, "release", "anabranch");
-    Ok(cmd!(shell, "{python} tests/bench/lineitem.py {anabranch} {folder}").run()?)
+    let profile = build(shell, true)?;
+    let anabranch = program(shell, profile, "anabranch");
+    // The window opens the tables that `lineitem` leaves.
+    for name in if chosen.is_empty() { &["shapes", "sizes", "lineitem", "window"] } else { chosen } {
+        if *name == "window" {
+            setup::npm_packages(shell, Path::new("tests/window"))?;
+            let empty = ["--example", "empty", "--features", "anabranch-desktop/empty-window"];
+            cargo(shell).args(["build", "--workspace", "--locked", "--release"]).args(empty).run()?;
+            shell.set_var("ANABRANCH_DESKTOP", program(shell, profile, "anabranch-desktop"));
+            cmd!(shell, "{NPM} --prefix tests/window run --silent bench -- {folder}").run()?;
+        } else {
+            cmd!(shell, "{python} tests/bench/{name}.py {anabranch} {folder}").run()?;
+        }
+    }
+    Ok(())
 }
 
 /// Both programs. Returns the name of their profile's folder.

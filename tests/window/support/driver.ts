@@ -13,6 +13,7 @@ export interface Driven {
   page: Page;
   /** The program is in its process group. */
   driver: ChildProcess;
+  startedMillis: number;
 }
 
 export async function drive(desktop: Desktop, binary: string, args: string[]): Promise<Driven> {
@@ -20,8 +21,9 @@ export async function drive(desktop: Desktop, binary: string, args: string[]): P
   const driver = desktop.launch("WebKitWebDriver", [`--host=${HOST}`, `--port=${port}`]);
   await eventually(() => fetch(`http://${HOST}:${port}/status`));
   const capabilities = { "webkitgtk:browserOptions": { binary, args }, "wdio:enforceWebDriverClassic": true };
+  const startedMillis = Date.now();
   const browser = await remote({ hostname: HOST, port, capabilities, logLevel: "silent", connectionRetryCount: 0 });
-  return { page: new Page(browser), driver };
+  return { page: new Page(browser), driver, startedMillis };
 }
 
 async function freePort(): Promise<number> {
