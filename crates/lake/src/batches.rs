@@ -1,6 +1,7 @@
 //! Streams of Arrow batches.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use anabranch_model::{Error, OrBug, Result};
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
@@ -20,7 +21,9 @@ const LONG_STRETCH: usize = 64;
 pub(crate) type Stretch = (usize, Range<usize>);
 
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    // Each look reads several of the system's files.
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 pub fn from_batches(batches: Vec<RecordBatch>) -> Batches {

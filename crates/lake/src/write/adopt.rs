@@ -60,7 +60,7 @@ async fn copy(files: &[Arc<ForeignFile>], writer: &mut FileWriter, most_bytes: u
     let groups = files.iter().flat_map(|file| (0..file.group_count()).map(|group| (file.clone(), group)));
     let groups: Vec<_> = groups.collect();
     let largest = files.iter().map(|file| file.largest_group()).max().unwrap_or(1);
-    // Enough to keep the cores busy while a finished file is synced.
+    // Enough to keep the cores busy while the writer waits for the disk.
     let ahead = (most_bytes / largest).max(cores().min(8));
     let count = groups.len() as f64;
     let check = |(file, group): (Arc<ForeignFile>, usize)| tokio::task::spawn_blocking(move || file.take(group));

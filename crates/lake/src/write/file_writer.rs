@@ -14,6 +14,7 @@ use tokio::task::JoinHandle;
 use super::Scratch;
 use super::encoder::Encoder;
 use super::row_group::{Facts, Layout, RowGroup};
+use super::scratch::Creation;
 use crate::batches::{BATCH_ROWS, Stretch, gather};
 use crate::file_set::DataFile;
 use crate::partition::Bucket;
@@ -50,6 +51,8 @@ pub(super) struct FileWriter {
     waiting_size: (usize, usize),
     encoding: VecDeque<JoinHandle<Result<RowGroup>>>,
     open: Option<(SerializedFileWriter<Vec<u8>>, Layout, Facts)>,
+    /// The last file is synced or uploaded while the next one fills.
+    saving: Option<Creation>,
     written: Vec<DataFile>,
 }
 
@@ -80,6 +83,7 @@ impl Output {
             waiting_size: (0, 0),
             encoding: VecDeque::new(),
             open: None,
+            saving: None,
             written: Vec::new(),
         }
     }
@@ -173,7 +177,7 @@ impl FileWriter {
 
     async fn append(&mut self, group: RowGroup) -> Result<()> {
         if self.open.as_ref().is_some_and(|(_, layout, _)| *layout != group.layout) {
-            self.close_file().await?;
+            self.start_saving().await?;
         }
         let (mut file, layout, facts) = match self.open.take() {
             Some(open) => open,
@@ -182,10 +186,23 @@ impl FileWriter {
         let facts = facts.and(group.append_to(&mut file)?);
         let is_full = file.bytes_written() >= self.output.file_bytes();
         self.open = Some((file, layout, facts));
-        if is_full { self.close_file().await } else { Ok(()) }
+        if is_full { self.start_saving().await } else { Ok(()) }
     }
 
     pub async fn close_file(&mut self) -> Result<()> {
+        self.start_saving().await?;
+        self.finish_saving().await
+    }
+
+    async fn finish_saving(&mut self) -> Result<()> {
+        let Some(saving) = self.saving.take() else { return Ok(()) };
+        saving.await
+    }
+
+    async fn start_saving(&mut self) -> Result<()> {
+        if self.open.is_some() {
+            self.finish_saving().await?;
+        }
         let Some((mut file, _, facts)) = self.open.take() else { return Ok(()) };
         let footer = file.finish().or_bug()?;
         let content = std::mem::take(file.inner_mut());
@@ -231,7 +248,7 @@ impl FileWriter {
             column_max_sequence_numbers: None,
         };
         let file = DataFile::new(schema, self.bucket.clone(), self.total_buckets, Arc::new(meta))?;
-        self.output.scratch.write(file.path(), content.into()).await?;
+        self.saving = Some(self.output.scratch.write(file.path(), content.into()));
         self.written.push(file);
         Ok(())
     }

@@ -5,11 +5,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anabranch_model::{OrBug, Result};
 use bytes::Bytes;
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use paimon::io::FileIO;
 
 use super::journal::Journal;
 use crate::overlay::{InMemory, file_io};
 use crate::{Explain, Table};
+
+pub(crate) type Creation = BoxFuture<'static, Result<()>>;
 
 #[derive(Clone)]
 pub(crate) struct Scratch(Arc<Staged>);
@@ -49,8 +53,9 @@ impl Scratch {
         }
     }
 
-    pub async fn write(&self, path: String, content: Bytes) -> Result<()> {
-        self.create(path, async move |table, path| table.storage().write(&path, content).await).await
+    /// Starts at once, before it is awaited.
+    pub fn write(&self, path: String, content: Bytes) -> Creation {
+        self.create(path, async move |table, path| table.storage().write(&path, content).await)
     }
 
     /// For a file that the crate encodes. Returns its size.
@@ -88,7 +93,7 @@ impl Scratch {
 
     /// Runs on its own task, which holds this scratch, so that a cancelled statement cannot
     /// clean up before the file has appeared.
-    async fn create<F>(&self, path: String, work: impl FnOnce(Table, String) -> F + Send + 'static) -> Result<()>
+    fn create<F>(&self, path: String, work: impl FnOnce(Table, String) -> F + Send + 'static) -> Creation
     where
         F: Future<Output = Result<()>> + Send,
     {
@@ -100,7 +105,7 @@ impl Scratch {
             drop(running);
             outcome
         });
-        task.await.or_bug()?
+        task.map(|ended| ended.or_bug()?).boxed()
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {
