@@ -17,8 +17,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
+      - uses: actions/setup-python@v5
       - uses: mamba-org/setup-micromamba@v2
+      - run: rustup update stable
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask test
       - run: cargo xtask interop
@@ -37,7 +39,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: 26
+      - run: rustup update stable
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask package
       - run: cargo test --workspace --locked --release

@@ -21,7 +21,7 @@ pub const TO_TEST: &[&str] =
     &["webkit2gtk-driver", "xvfb", "xauth", "openbox", "xdotool", "python3-gi", "gir1.2-gtk-3.0", "python3-venv"];
 
 pub const FOR_SERVICES: &[&str] =
-    &["default-jdk-headless", "maven", "gnome-keyring", "dbus", "openssl", "python3-venv"];
+    &["maven", "gnome-keyring", "dbus", "openssl", "python3-venv"];
 
 pub fn system_packages(shell: &Shell, packages: &[&str]) -> Result<()> {
     if cmd!(shell, "apt-get --version").quiet().read().is_err() {
@@ -58,12 +58,12 @@ pub fn npm_packages(shell: &Shell, folder: &Path) -> Result<()> {
     })
 }
 
-/// A virtual environment. Returns its interpreter.
+/// A virtual environment with just what `requirements` lists. Returns its interpreter.
 pub fn python(shell: &Shell, requirements: &str, environment: &Path) -> Result<PathBuf> {
     let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     once_for(shell, Path::new(requirements), environment, || {
         cmd!(shell, "python3 -m venv {environment}").run()?;
-        Ok(cmd!(shell, "{python} -m pip install --quiet --requirement {requirements}").run()?)
+        Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --requirement {requirements}").run()?)
     })?;
     Ok(python)
 }

@@ -82,7 +82,7 @@ impl App {
             home,
             memory_limit,
             executor: Executor::new(memory_limit),
-            author: whoami::username(),
+            author: whoami::username().unwrap_or_else(|_| "unknown".into()),
             catalogs: Mutex::default(),
             row_sets: Mutex::default(),
             reviews: Mutex::default(),

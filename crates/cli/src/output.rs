@@ -131,7 +131,7 @@ async fn print_rows(format: Format, RowStream { schema, mut batches }: RowStream
     }
     let mut table = Table::new();
     table
-        .load_preset(presets::ASCII_BORDERS_ONLY_CONDENSED)
+        .load_style(presets::ASCII_BORDERS_ONLY_CONDENSED)
         .set_header(schema.fields().iter().map(|field| printable(field.name())));
     let mut filled = table.clone();
     while let Some(batch) = next {

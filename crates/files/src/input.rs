@@ -140,7 +140,7 @@ pub(crate) fn hash(files: &[InputFile], is_wanted: impl Fn() -> bool) -> Result<
             bytes.consume(length);
         }
     }
-    Ok(format!("{:x}", hasher.finalize()))
+    Ok(hex::encode(hasher.finalize()))
 }
 
 pub(crate) fn changed() -> Error {

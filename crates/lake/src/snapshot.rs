@@ -114,7 +114,7 @@ impl Snapshot {
     pub(crate) fn from_json(json: Map<String, Value>) -> serde_json::Result<Self> {
         let fields: paimon::spec::Snapshot = serde::Deserialize::deserialize(&json)?;
         let identity = format!("{}/{}/{}", fields.id(), fields.base_manifest_list(), fields.delta_manifest_list());
-        let key = Sha256::digest(identity)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let key = hex::encode(&Sha256::digest(identity)[..8]);
         Ok(Self(Arc::new(Parsed { json, fields, key })))
     }
 

@@ -228,6 +228,7 @@ def spark() -> Warehouse:
     command += [argument for key, value in settings.items() for argument in ("--conf", f"{key}={value}")]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
     environment = {
+        "JAVA_HOME": str(install.java_home()),
         "SPARK_HOME": str(install.SPARK_HOME),
         "SPARK_LOCAL_IP": HOST,
         "SPARK_CONNECT_AUTHENTICATE_TOKEN": SPARK_TOKEN,

@@ -1,4 +1,4 @@
-"""Puts into the cache folder what is missing from it: SeaweedFS, jars, and our small Java programs."""
+"""Puts into the cache folder what is missing from it: SeaweedFS, a JDK, jars, and our small Java programs."""
 
 import hashlib
 import importlib.util
@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 SEAWEEDFS = "seaweedfs=4.18"
+# Spark 4.0 and Hadoop 3.4.1 do not run on Java 25.
+JDK = "openjdk=17"
 JAVA = Path(__file__).parent.parent / "java"
 SPARK_HOME = Path(importlib.util.find_spec("pyspark").origin).parent
 
@@ -17,10 +19,18 @@ cache = Path()
 
 
 def weed() -> Path:
-    def create(folder: Path) -> None:
-        run("micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--channel", "conda-forge", SEAWEEDFS)
+    return from_conda_forge(SEAWEEDFS) / "bin/weed"
 
-    return once("seaweedfs", SEAWEEDFS, create) / "bin/weed"
+
+def java_home() -> Path:
+    return from_conda_forge(JDK) / "lib/jvm"
+
+
+def from_conda_forge(package: str) -> Path:
+    def create(folder: Path) -> None:
+        run("micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--channel", "conda-forge", package)
+
+    return once(package.partition("=")[0], package, create)
 
 
 def jars(profile: str) -> list[Path]:
@@ -44,7 +54,8 @@ def compiled(program: str, libraries: list[Path]) -> Path:
     sources = [JAVA / f"{program}.java", JAVA / "Requests.java"]
 
     def compile_into(folder: Path) -> None:
-        run("javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", classpath(libraries), "-d", folder, *sources)
+        javac = java_home() / "bin/javac"
+        run(javac, "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", classpath(libraries), "-d", folder, *sources)
 
     return once(f"classes/{program}", "".join(source.read_text() for source in sources), compile_into)
 
@@ -64,7 +75,7 @@ def once(name: str, recipe: str, install: Callable[[Path], None]) -> Path:
     return folder
 
 
-def run(program: str, *arguments: object) -> None:
+def run(program: str | Path, *arguments: object) -> None:
     if not shutil.which(program):
         raise RuntimeError(f"These tests need {program} on the PATH.")
     done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)

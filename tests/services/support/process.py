@@ -64,7 +64,7 @@ def folder(name: str) -> Path:
 def bare_environment(home: Path) -> dict[str, str]:
     """With none of the user's credentials, proxies or keychain, and no way to go looking for them."""
     return {
-        **{name: os.environ[name] for name in ("PATH", "JAVA_HOME") if name in os.environ},
+        "PATH": os.environ["PATH"],
         "HOME": str(home),
         "LC_ALL": "C.UTF-8",
         "TZ": "UTC",
@@ -127,7 +127,8 @@ class JavaProgram:
     def __init__(self, name: str, classes: Path, main: str, libraries: list[Path], *arguments: object, options=()):
         self.name = name
         classpath = install.classpath([folder(name), classes, *libraries])
-        command = ["java", *JVM_OPTIONS, "-Xmx2g", f"-Djava.io.tmpdir={folder(name)}", *options, "-cp", classpath, main]
+        java = install.java_home() / "bin/java"
+        command = [java, *JVM_OPTIONS, "-Xmx2g", f"-Djava.io.tmpdir={folder(name)}", *options, "-cp", classpath, main]
         self.process = spawn(
             name, [*command, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
         )

@@ -131,7 +131,7 @@ impl Storage {
             return Ok(false);
         }
         // The same for a second try at the same thing, which may then take over from the first.
-        let purpose = format!("{:x}", Sha256::new_with_prefix(files.concat()).chain_update(&content).finalize());
+        let purpose = hex::encode(Sha256::new_with_prefix(files.concat()).chain_update(&content).finalize());
         let mut is_claimed = false;
         let prepared = async {
             self.copy_files(from, to, &contents).await?;

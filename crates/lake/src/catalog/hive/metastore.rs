@@ -90,8 +90,8 @@ impl Metastore {
         };
         let request = Fields::of([
             (1, Value::list(TType::Struct, tables.iter().map(component))),
-            (3, whoami::username().as_str().into()),
-            (4, whoami::fallible::hostname().unwrap_or_default().as_str().into()),
+            (3, user_name().as_str().into()),
+            (4, whoami::hostname().unwrap_or_default().as_str().into()),
         ]);
         let mut lock = self.call("lock", Fields::of([(1, request.into())])).await?.fields(0);
         let id = Fields::of([(1, Fields::of([(1, Value::Long(lock.number(1).unwrap_or_default()))]).into())]);
@@ -142,7 +142,7 @@ impl Metastore {
         let link = link.map_err(|cause: std::io::Error| failed(format!("is unreachable: {cause}")))?;
         // The metastore makes and deletes folders as this user.
         if !method.starts_with("get_") {
-            let user = [(1, whoami::username().as_str().into()), (2, Value::list(TType::String, Vec::<Value>::new()))];
+            let user = [(1, user_name().as_str().into()), (2, Value::list(TType::String, Vec::<Value>::new()))];
             _ = link.call("set_ugi", Fields::of(user));
         }
         link.call(method, arguments).map_err(|cause| match cause {
@@ -152,4 +152,8 @@ impl Metastore {
             other => failed(format!("gave a reply that cannot be read: {other:?}")),
         })
     }
+}
+
+pub(super) fn user_name() -> String {
+    whoami::username().unwrap_or_else(|_| "anabranch".into())
 }

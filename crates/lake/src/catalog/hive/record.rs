@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use paimon::spec::{DataField, DataType};
 use thrift::protocol::TType;
 
+use super::metastore::user_name;
 use super::thrift::{Fields, Value};
 use crate::Schema;
 use crate::partition::Partition;
@@ -50,7 +51,7 @@ impl Record {
         let fields = Fields::of([
             (NAME, name.into()),
             (DATABASE, database.into()),
-            (3, whoami::username().as_str().into()),
+            (3, user_name().as_str().into()),
             (6, Value::Int(i32::MAX)),
             (DESCRIPTOR, descriptor.into()),
             (PARTITION_KEYS, columns(listed_partitions(schema).iter())),
