@@ -184,10 +184,11 @@ pub fn root() -> PathBuf {
     std::env::current_dir().unwrap().parent().unwrap().to_owned()
 }
 
-/// The command-line program, which `cargo build --workspace` puts beside this binary's folder.
+/// The command-line program, which `cargo build --workspace` puts in a folder above this binary.
 pub fn command_line(lake: &Lake) -> std::process::Command {
-    let mut command =
-        std::process::Command::new(std::env::current_exe().unwrap().parent().unwrap().with_file_name("anabranch"));
+    let (tests, name) = (std::env::current_exe().unwrap(), format!("anabranch{}", std::env::consts::EXE_SUFFIX));
+    let program = tests.ancestors().map(|folder| folder.join(&name)).find(|path| path.is_file());
+    let mut command = std::process::Command::new(program.expect("run `cargo build --workspace` first"));
     command.env("ANABRANCH_HOME", lake.path("home")).arg("-w").arg(lake.warehouse());
     command
 }
