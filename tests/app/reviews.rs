@@ -184,9 +184,12 @@ fn a_keyed_write_beside_a_streaming_job_waits_for_the_users_word() {
             .unwrap();
         assert_eq!(lake.refused("UPDATE t SET v = 0").await.kind, ErrorKind::StreamingJob);
         lake.sql("ALTER TABLE t CREATE BRANCH b; UPDATE t@branch(b) SET v = 1").await;
+        for call in ["fast_forward('t', 'b')", "merge_branch('t', 'b')", "replace_branch('t', 'b')", "compact('t')"] {
+            assert_eq!(lake.refused(&format!("CALL sys.{call}")).await.kind, ErrorKind::StreamingJob, "{call}");
+        }
         lake.attempt_in(
             &mut scope(),
-            "UPDATE t SET v = 0",
+            "CALL sys.fast_forward('t', 'b'); UPDATE t SET v = 0",
             WriteOptions { job_stopped: true, ..WriteOptions::default() },
         )
         .await

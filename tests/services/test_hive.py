@@ -65,6 +65,12 @@ class Tables(HiveCase):
         self.ours.sql("CALL sys.fast_forward('t', 'dev')")
         self.assertEqual([column["name"] for column in self.entry("t")["columns"]], ["id", "v"])
 
+    def test_a_column_change_that_the_metastore_forbids_changes_nothing(self):
+        self.ours.sql("CREATE TABLE t (a STRING, n INT); INSERT INTO t VALUES ('x', 1)")
+        self.assertIn("disallow.incompatible.col.type.changes", self.ours.error("ALTER TABLE t DROP COLUMN a"))
+        self.assertEqual([column["name"] for column in self.entry("t")["columns"]], ["a", "n"])
+        self.assertEqual(self.ours.sql("SELECT * FROM t"), [("x", 1)])
+
     def test_partitions_are_mirrored_where_the_table_asks(self):
         self.ours.sql(
             """CREATE TABLE t (id INT, p STRING) PARTITIONED BY (p) WITH ('metastore.partitioned-table' = 'true');

@@ -24,7 +24,7 @@ class Suite:
     def test_tables_are_created_altered_renamed_and_dropped(self):
         self.ours.sql(
             """CREATE TABLE t (id INT PRIMARY KEY, a INT, b STRING); INSERT INTO t VALUES (1, 2, 'x');
-            ALTER TABLE t CREATE BRANCH dev; ALTER TABLE t ADD COLUMN c STRING AFTER id;
+            ALTER TABLE t CREATE BRANCH dev; ALTER TABLE t ADD COLUMN c STRING AFTER a;
             ALTER TABLE t RENAME COLUMN a TO n;
             ALTER TABLE t MODIFY COLUMN n BIGINT; ALTER TABLE t DROP COLUMN b;
             ALTER TABLE t SET ('owner-team' = 'sales');
@@ -33,7 +33,7 @@ class Suite:
         )
         self.assertEqual(self.ours.column("SHOW TABLES"), ["copy", "u"])
         self.assertIn(("owner-team", "sales"), self.ours.sql("SHOW TBLPROPERTIES u"))
-        renamed = {Version("u"): [(1, None, 2), (2, "y", 5000000000)], Version("u", "dev"): [(1, 2, "x")]}
+        renamed = {Version("u"): [(1, 2, None), (2, 5000000000, "y")], Version("u", "dev"): [(1, 2, "x")]}
         self.assert_reads(renamed | {Version("copy"): [(1,), (2,)]})
         self.assertIn("already", self.ours.error("CREATE TABLE u (id INT)"))
         self.assertIn("already", self.ours.error("ALTER TABLE copy RENAME TO u"))

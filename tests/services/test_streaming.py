@@ -53,9 +53,10 @@ class BesideAWriter(Case):
             "INSERT OVERWRITE t VALUES (1, 1, 0)",
         ]:
             self.assertIn("streaming job", self.ours.error(statement), statement)
-        # By now the job is idle, so main stays where the branch leaves it.
         self.ours.sql("ALTER TABLE t CREATE BRANCH dev; UPDATE t@branch(dev) SET v = 0 WHERE id = 1")
-        for promotion in ["fast_forward", "merge_branch", "replace_branch"]:
+        # An idle job can still commit.
+        self.assertRegex(self.ours.error("CALL sys.fast_forward('t', 'dev')"), "streaming job|has moved")
+        for promotion in ["merge_branch", "replace_branch"]:
             self.assertIn("streaming job", self.ours.error(f"CALL sys.{promotion}('t', 'dev')"), promotion)
         self.feed({2: 11})
 

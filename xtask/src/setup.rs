@@ -20,8 +20,7 @@ pub const TO_BUILD: &[&str] = &[
 pub const TO_TEST: &[&str] =
     &["webkit2gtk-driver", "xvfb", "xauth", "openbox", "xdotool", "python3-gi", "gir1.2-gtk-3.0", "python3-venv"];
 
-pub const FOR_SERVICES: &[&str] =
-    &["maven", "gnome-keyring", "dbus", "openssl", "python3-venv"];
+pub const FOR_SERVICES: &[&str] = &["maven", "gnome-keyring", "dbus", "openssl", "python3-venv"];
 
 pub fn system_packages(shell: &Shell, packages: &[&str]) -> Result<()> {
     if cmd!(shell, "apt-get --version").quiet().read().is_err() {

@@ -24,6 +24,8 @@ public final class FlinkSql {
     private FlinkSql() throws Exception {
         var settings = new MiniClusterConfiguration.Builder()
                 .setConfiguration(Configuration.fromMap(Map.of(
+                        // Hadoop's S3 client is cached, with the class loader of the first job that used it.
+                        "classloader.check-leaked-classloader", "false",
                         "jobmanager.bind-host", "127.0.0.1",
                         "rest.bind-address", "127.0.0.1",
                         "taskmanager.memory.managed.size", "1g")))

@@ -3,7 +3,7 @@
 use anabranch_model::{Error, ErrorKind, Result};
 
 use super::next_snapshot::BATCH_COMMIT;
-use crate::{State, Transaction};
+use crate::{Branch, FastForward, State, Transaction};
 
 /// A streaming job commits only when it has rows, so one may be running long after its last commit.
 const QUIET_MILLIS: i64 = 60 * 60 * 1000;
@@ -47,14 +47,24 @@ impl Transaction {
             && !schema.sequence_columns().is_empty()
             && schema.core_options().bucket() != -1
             && !schema.hides_new_rows();
-        if !self.is_beside_stream || !schema.is_keyed() || is_safe {
-            return Ok(());
-        }
-        let message = format!(
-            "{} has recent commits from a streaming job, whose later updates this write could override.",
-            self.branch()
-        );
-        Err(Error::new(ErrorKind::StreamingJob, message)
-            .hint("Stop the job and confirm it (--job-stopped), or work on a branch."))
+        if !self.is_beside_stream || !schema.is_keyed() || is_safe { Ok(()) } else { Err(refusal(self.branch())) }
     }
+}
+
+impl FastForward {
+    /// No table is safe from this, since the branch's commits may have compacted the job's files.
+    pub async fn guard_against_stream(&self) -> Result<()> {
+        let is_at_risk = self.commit_count() > 0 && self.target.schema().is_keyed();
+        if is_at_risk && last_streamed(&self.target).await?.is_some() {
+            return Err(refusal(self.target.branch()));
+        }
+        Ok(())
+    }
+}
+
+fn refusal(branch: &Branch) -> Error {
+    let message =
+        format!("{branch} has recent commits from a streaming job, whose later updates this write could override.");
+    Error::new(ErrorKind::StreamingJob, message)
+        .hint("Stop the job and confirm it (--job-stopped), or work on a branch.")
 }

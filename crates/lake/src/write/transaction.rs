@@ -159,6 +159,7 @@ impl Transaction {
     pub async fn compact(&mut self, partitions: &[Vec<Condition>], named: &[String]) -> Result<(usize, usize)> {
         let schema = self.schema().clone();
         schema.require_plain_layout("Compaction")?;
+        self.guard_against_stream(false)?;
         if matches!(schema.changelog_producer().as_str(), "lookup" | "full-compaction") {
             let producer = schema.changelog_producer();
             return Err(Error::refused(format!(

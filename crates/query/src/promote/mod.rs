@@ -41,6 +41,9 @@ impl Change for Promote {
         let choices = match &self.method {
             Promotion::FastForward => {
                 let plan = FastForward::plan(&self.source, &self.target).await?;
+                if !session.job_stopped {
+                    plan.guard_against_stream().await?;
+                }
                 let commits = plan.commit_count();
                 let staged = Staged::fast_forward(session, plan).await?;
                 let summary = if commits == 0 {

@@ -64,7 +64,13 @@ impl Metastore {
         let hints = std::collections::BTreeMap::from([("DO_NOT_UPDATE_STATS".to_owned(), "true".to_owned())]);
         let context = Fields::of([(1, hints.into())]);
         let arguments = Fields::of([(1, database.into()), (2, name.into()), (3, table.0.into()), (4, context.into())]);
-        self.call("alter_table_with_environment_context", arguments).await.map(drop)
+        match self.call("alter_table_with_environment_context", arguments).await {
+            Err(error) if error.message.contains("in their respective positions") => Err(error.hint(
+                "It compares columns by position, which Paimon does not need. Its administrator can set \
+                 hive.metastore.disallow.incompatible.col.type.changes=false.",
+            )),
+            outcome => outcome.map(drop),
+        }
     }
 
     pub async fn drop_table(&self, database: &str, name: &str, with_data: bool) -> Result<()> {
