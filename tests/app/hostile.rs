@@ -175,3 +175,14 @@ fn a_duration_is_its_number_times_its_unit() {
         }
     });
 }
+
+#[test]
+fn a_comment_never_swallows_the_next_line() {
+    run(async {
+        let lake = Lake::new().await;
+        lake.sql("CREATE TABLE t (n INT); INSERT INTO t VALUES (1), (2), (3)").await;
+        assert!(lake.refused("DELETE FROM t -- one\rWHERE n = 1").await.message.contains("carriage return"));
+        lake.sql("DELETE FROM t -- one\r\nWHERE n = 1").await;
+        assert_eq!(lake.rows("SELECT count(*) FROM t").await, ["2"]);
+    });
+}

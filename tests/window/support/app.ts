@@ -1,4 +1,5 @@
 // Runs the real desktop app, with a home of its own, for the tests of one file.
+import assert from "node:assert/strict";
 import type { ChildProcess } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -6,6 +7,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { Desktop } from "./desktop";
 import { drive } from "./driver";
+import { eventually } from "./eventually";
 import type { Page } from "./page";
 import { programIn } from "./programs";
 
@@ -45,6 +47,13 @@ export async function startApp(args: string[]): Promise<void> {
 export async function launchApp(...args: string[]): Promise<void> {
   ({ page, driver } = await drive(desktop, programIn("ANABRANCH_DESKTOP", "anabranch-desktop"), args));
   await page.prepare();
+  // The menu bar comes last, and moves the page from under a click.
+  await eventually(async () => assert.ok((await menuBarHeight()) > 0, "There is no menu bar."));
+}
+
+export async function menuBarHeight(): Promise<number> {
+  const windowHeight = Number(/x(\d+)$/.exec(desktop.xdotool("getwindowgeometry", await appWindow()))![1]);
+  return windowHeight - (await page.browser.execute(() => innerHeight));
 }
 
 /** As a crash or a power cut would. */

@@ -1,6 +1,6 @@
 // The window's size and colour scheme, and pictures of it.
 import assert from "node:assert/strict";
-import { appWindow, desktop, page } from "./app";
+import { appWindow, desktop, menuBarHeight, page } from "./app";
 import { eventually } from "./eventually";
 
 export interface Appearance {
@@ -28,10 +28,7 @@ function forceScheme(isDark: boolean): void {
 async function resize(width: number, height: number): Promise<void> {
   const window = await appWindow();
   const pageSize = (): Promise<number[]> => page.browser.execute(() => [innerWidth, innerHeight]);
-  // A menu bar takes some of the window's height.
-  const windowHeight = Number(/x(\d+)$/.exec(desktop.xdotool("getwindowgeometry", window))![1]);
-  const extra = windowHeight - (await pageSize())[1];
-  desktop.xdotool("windowmove", window, 0, 0, "windowsize", window, width, height + extra);
+  desktop.xdotool("windowmove", window, 0, 0, "windowsize", window, width, height + (await menuBarHeight()));
   await eventually(async () => assert.deepEqual(await pageSize(), [width, height]));
 }
 

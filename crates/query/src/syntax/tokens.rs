@@ -37,20 +37,32 @@ impl Selector {
     }
 }
 
+/// Refuses a comment that another engine would obey.
+fn check_comment(token: &TokenWithSpan) -> Result<()> {
+    let error = match &token.token {
+        Token::Whitespace(Whitespace::MultiLineComment(text))
+            if text.starts_with('+') && text.to_uppercase().contains("OPTIONS") =>
+        {
+            Error::unsupported(
+                "OPTIONS hints are not supported, and ignoring one could read or write the wrong version.",
+            )
+            .hint("Write t@branch(b), t@tag(x) or t FOR VERSION AS OF 3.")
+        }
+        // sqlparser reads on to a line feed, and so could swallow a WHERE clause.
+        Token::Whitespace(Whitespace::SingleLineComment { comment, .. }) if comment.trim_end().contains('\r') => {
+            Error::invalid("This comment's line ends in a carriage return with no line feed.")
+                .hint("Save the script with LF or CRLF line endings.")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error { position: position(token.span.start), ..error })
+}
+
 /// Without spaces and comments.
 pub(crate) fn tokenize(text: &str) -> Result<Vec<TokenWithSpan>> {
     super::limits::check_length(text)?;
     let mut tokens = Tokenizer::new(&Paimon, text).tokenize_with_location().map_err(ParserError::from).ours()?;
-    let is_options_hint = |token: &&TokenWithSpan| matches!(&token.token, Token::Whitespace(Whitespace::MultiLineComment(text)) if text.starts_with('+') && text.to_uppercase().contains("OPTIONS"));
-    if let Some(hint) = tokens.iter().find(is_options_hint) {
-        let error = Error::unsupported(
-            "OPTIONS hints are not supported, and ignoring one could read or write the wrong version.",
-        );
-        return Err(Error {
-            position: position(hint.span.start),
-            ..error.hint("Write t@branch(b), t@tag(x) or t FOR VERSION AS OF 3.")
-        });
-    }
+    tokens.iter().try_for_each(check_comment)?;
     tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
 
     super::limits::check_shape(&tokens)?;
