@@ -40,7 +40,7 @@ after(() => store.close().closeAllConnections());
 useApp(makeFolder("depot"));
 
 async function fillSecret(text: string) {
-  await page.browser.$("input[type=password]").click();
+  await page.browser.$("input[type=password]", { strict: false }).click();
   await page.type(text);
 }
 

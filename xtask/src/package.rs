@@ -71,7 +71,9 @@ fn dependencies(shell: &Shell, scratch: &Path, profile: &str) -> Result<Vec<Stri
     let programs = ["anabranch", "anabranch-desktop"].map(|name| program(shell, profile, name));
     shell.write_file(scratch.join("debian/control"), "")?;
     let _within = shell.push_dir(scratch);
-    let found = cmd!(shell, "dpkg-shlibdeps -O {programs...}").ignore_stderr().read()?;
+    // Debian's libraries come first, as a compiler that was installed by hand brings copies that no package owns.
+    let system = cmd!(shell, "dpkg-architecture --query DEB_HOST_MULTIARCH").read()?;
+    let found = cmd!(shell, "dpkg-shlibdeps -O --warnings=0 -l/lib/{system} {programs...}").read()?;
     let list = found.strip_prefix("shlibs:Depends=").context("dpkg-shlibdeps found no libraries")?;
     Ok(list.split(", ").chain(["ca-certificates"]).map(String::from).collect())
 }
