@@ -44,6 +44,7 @@ fn a_runaway_query_stops_when_it_is_cancelled() {
         "SELECT count(*) FROM range(1000000000000) WHERE value % 7 = 9",
         "SELECT max(a.value * b.value) FROM range(100000) a, range(100000000) b",
         "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
+        "CREATE TABLE t AS SELECT count(*) AS n FROM range(1000000000000) WHERE value % 7 = 9",
     ] {
         run(async move {
             let lake = Lake::new().await;
@@ -53,6 +54,12 @@ fn a_runaway_query_stops_when_it_is_cancelled() {
                 job.cancel();
             });
             assert_eq!(lake.attempt(query).await.unwrap_err().kind, ErrorKind::Cancelled, "{query}");
+            let others_end = async {
+                while tokio::runtime::Handle::current().metrics().num_alive_tasks() > 1 {
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
+            };
+            assert!(tokio::time::timeout(Duration::from_secs(60), others_end).await.is_ok(), "still running: {query}");
         });
     }
 }

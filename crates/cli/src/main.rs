@@ -75,9 +75,13 @@ struct Context {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    let runtime = match anabranch_app::runtime() {
+        Ok(runtime) => runtime,
+        Err(error) => return output::report(&error),
+    };
     // On a worker thread, whose stack is larger than this one's.
-    let outcome =
-        anabranch_app::runtime().and_then(|runtime| runtime.block_on(runtime.spawn(run(arguments))).or_bug()?);
+    let outcome = runtime.block_on(runtime.spawn(run(arguments))).or_bug().flatten();
+    // Before the runtime is dropped, which waits for a cancelled sort to delete its temporary files.
     outcome.map_or_else(|error| output::report(&error), |()| ExitCode::SUCCESS)
 }
 

@@ -1,12 +1,14 @@
 //! Streams of Arrow batches.
 
 use std::ops::Range;
+use std::pin::pin;
 use std::sync::LazyLock;
 
 use anabranch_model::{Error, OrBug, Result};
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow::compute::{concat_batches, interleave_record_batch};
 use arrow::datatypes::SchemaRef;
+use futures::future::{Either, select};
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 
@@ -71,10 +73,9 @@ pub(crate) fn extend_stretches(stretches: &mut Vec<Stretch>, batch: usize, row: 
 pub fn prefetched(mut batches: Batches) -> Batches {
     let (sender, mut receiver) = tokio::sync::mpsc::channel(4);
     let producer = tokio::spawn(async move {
-        while let Some(batch) = batches.next().await {
-            if sender.send(batch).await.is_err() {
-                break;
-            }
+        // The next batch may never come, so this cannot wait for it to learn that nobody wants it.
+        while let Either::Right((Some(batch), _)) = select(pin!(sender.closed()), batches.next()).await {
+            _ = sender.send(batch).await;
         }
     });
     // A producer that panics closes the channel too, and that must not pass for the end of the rows.
