@@ -25,6 +25,11 @@ export async function refresh(table?: TableId): Promise<void> {
   await queryClient.invalidateQueries({ queryKey: table ? ["read", { table }] : ["read"] });
 }
 
+/** Empty until the list has loaded. */
+export function useCatalogNames(): string[] {
+  return useQuery(read("list_catalogs", null)).data?.map(({ name }) => name) ?? [];
+}
+
 export function useTableInfo(table: TableId, version: Version, enabled = true): UseQueryResult<TableInfo> {
   return useQuery({ ...read("describe_table", { table, version }), enabled });
 }

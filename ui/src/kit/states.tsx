@@ -72,7 +72,7 @@ export function Loading({ label }: { label: string }): ReactNode {
   );
 }
 
-export function Failed({ failure, retry }: { failure: Error; retry: () => void }): ReactNode {
+function Failed({ failure, retry }: { failure: Error; retry: () => void }): ReactNode {
   const cause = Failure.from(failure);
   return (
     <div className="placeholder">

@@ -2,7 +2,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileCode, SquareTerminal, Table2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { read } from "../backend/queries";
+import { read, useCatalogNames } from "../backend/queries";
 import { reveal, useCurrentPlace } from "../features/catalog/catalogs";
 import { useListings } from "../features/catalog/useListings";
 import { openSavedQuery } from "../features/sql/savedQueries";
@@ -53,7 +53,7 @@ function useQueryItems(): Findable[] {
 }
 
 function useTableItems(isWanted: boolean): Findable[] {
-  const catalogs = useQuery(read("list_catalogs", null)).data?.map(({ name }) => name) ?? [];
+  const catalogs = useCatalogNames();
   const listings = useListings(catalogs, isWanted, () => false);
   const databases = catalogs.flatMap((catalog) =>
     (listings.databases(catalog)?.data ?? []).map((database) => ({ catalog, database })),

@@ -9,9 +9,9 @@ import { Button } from "../../kit/Button";
 import { Dialog, showDialog } from "../../kit/Dialog";
 import { formatAge, formatMoment } from "../../kit/format";
 import { matcher } from "../../kit/matching";
+import { SearchBox } from "../../kit/SearchBox";
 import { Empty, Loaded } from "../../kit/states";
 import { undo } from "../review/proposals";
-import { SearchBox } from "../table/SearchBox";
 import "./activity.css";
 
 const SHOWN_STEP = 100;

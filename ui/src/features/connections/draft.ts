@@ -67,6 +67,11 @@ function impliedOptions(draft: Draft): Record<string, string> {
   return { ...Object.fromEntries(sets), ...(metastore && { metastore }) };
 }
 
+/** The options that the form sets, with a field or without. */
+function coveredOptions(draft: Draft): string[] {
+  return [...shownFields(draft).map(({ option }) => option), ...Object.keys(impliedOptions(draft))];
+}
+
 export function draftOf(saved: Connection): Draft {
   const { name, location, colour, readOnly, options, secrets } = saved;
   const isSet = ({ option }: Field): boolean => option in options || secrets.includes(option);
@@ -81,7 +86,7 @@ export function draftOf(saved: Connection): Draft {
     methods.indexOf(methods.at(methods.findIndex(isUsed))!);
   draft.methods = Object.fromEntries(kindsOf(draft).map((each) => [each, placeOfMethod(KINDS[each])]));
 
-  const covered = [...shownFields(draft).map(({ option }) => option), ...Object.keys(impliedOptions(draft))];
+  const covered = coveredOptions(draft);
   const others = Object.entries(options).filter(([option]) => !covered.includes(option));
   return {
     ...draft,
@@ -118,7 +123,7 @@ export function problemsOf(draft: Draft): Record<string, string | undefined> {
 }
 
 function problemOfOthers(draft: Draft): string | undefined {
-  const taken = [...shownFields(draft).map(({ option }) => option), ...Object.keys(impliedOptions(draft))];
+  const taken = coveredOptions(draft);
   for (const [index, [option, value]] of otherEntries(draft).entries()) {
     if (option === "" || value === undefined) return `Write option ${index + 1} as name = value.`;
     if (SECRET_FIELDS.some((field) => field.option === option) || /secret|password/i.test(option)) {

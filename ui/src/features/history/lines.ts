@@ -2,6 +2,7 @@
 import type { Commit, History, TableId } from "../../backend/model";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { HISTORY_STEP, useHistory } from "../../backend/queries";
+import { wordsOf } from "../../kit/matching";
 
 const EVERY_COMMIT = 2 ** 31;
 
@@ -36,7 +37,7 @@ export function latestChange(history: History, branch: string): Commit | undefin
 
 /** Every word has to be in the message, author, summary, branch or tags. `#12` is that snapshot id alone. */
 export function searchCommits({ commits, tags }: History, text: string): Commit[] {
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(text);
   const tagNames = new Map<string, string>();
   for (const { commit, name } of tags) tagNames.set(commit, `${tagNames.get(commit) ?? ""} ${name}`);
   const matches = ({ key, snapshotId, message, author, summary, branch }: Commit): boolean => {

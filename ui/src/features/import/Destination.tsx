@@ -1,8 +1,7 @@
 // Where imported rows go: a new table with its key and partitions, or a branch of an existing one.
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { ImportMode } from "../../backend/model";
-import { read, useHistory } from "../../backend/queries";
+import { useCatalogNames, useHistory } from "../../backend/queries";
 import { MAIN } from "../../backend/versions";
 import { choicesOf, MultiSelect, Radios, Select, SuggestField, TextField, type Choice } from "../../kit/fields";
 import { versionInView } from "../workspace/tabs";
@@ -11,7 +10,7 @@ import type { Choices, Plan } from "./usePlan";
 const NO_TABLE: Partial<Choices> = { existingName: null, branch: MAIN, mode: "append" };
 
 export function Destination({ plan }: { plan: Plan }): ReactNode {
-  const catalogs = useQuery(read("list_catalogs", null)).data?.map(({ name }) => name) ?? [];
+  const catalogs = useCatalogNames();
   const { catalog, database, change } = plan;
   const pickTable = (table: string): Partial<Choices> => ({
     ...NO_TABLE,

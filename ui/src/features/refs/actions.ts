@@ -10,8 +10,6 @@ import { announce } from "../workspace/announcements";
 import { openTable } from "../workspace/tabs";
 import { moveView } from "./moveView";
 
-export { createTag } from "./tags";
-
 /** Switches the table's tab to the new branch, unless `onCreated` does something else with it. */
 export function createBranch(
   table: TableId,

@@ -1,5 +1,5 @@
 // Stages a restore, revert or undo, and shows a refusal or conflicts if it does not get as far as its review.
-import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { releaseRows, type CallOptions } from "../../backend/call";
 import type { Outcome, RowSet, TableId, WriteOptions } from "../../backend/model";
 import { useTask } from "../../backend/tasks";
@@ -7,6 +7,7 @@ import { tableName } from "../../backend/versions";
 import { Button } from "../../kit/Button";
 import { Dialog } from "../../kit/Dialog";
 import { FailureNote, JobProgress } from "../../kit/states";
+import { useStart } from "../../kit/useStart";
 import { Conflicts } from "./Conflicts";
 import { settle } from "./ReviewPanel";
 import { stage } from "./stage";
@@ -26,7 +27,7 @@ export function ProposalDialog({ proposal, close }: { proposal: Proposal; close:
   const [isInReview, setInReview] = useState(false);
   useEffect(() => () => void (conflicts && releaseRows(conflicts)), [conflicts]);
 
-  const begin = useEffectEvent(async () => {
+  useStart(async () => {
     const outcome = await task.run("Working out the changes", (options) => stage((write) => send(write, options)));
     if (!outcome) return;
     setInReview(outcome.kind === "staged");
@@ -35,10 +36,6 @@ export function ProposalDialog({ proposal, close }: { proposal: Proposal; close:
     setInReview(false);
     setConflicts(settled.rows);
   });
-  useEffect(() => {
-    const timer = setTimeout(() => void begin());
-    return () => clearTimeout(timer);
-  }, []);
 
   return (
     <Dialog

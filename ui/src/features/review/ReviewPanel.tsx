@@ -8,8 +8,6 @@ import { report, type Settled } from "./outcomes";
 import { ReviewBody, ReviewFooter } from "./ReviewParts";
 import { useReview } from "./useReview";
 
-export { describeWrite, type Settled } from "./outcomes";
-
 /** Takes an outcome to its end: has it reviewed if it is staged, then refreshes and announces what changed. */
 export async function settle(outcome: Outcome, title = "Review changes"): Promise<Settled> {
   const settled =

@@ -1,8 +1,9 @@
 // Stages a promotion: as a fast-forward if that is possible, else as a merge, then as whatever the user picks.
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { call, Failure, releaseRows, type CallOptions } from "../../backend/call";
 import type { CellChoice, MergeChoices, Outcome, Promotion, RowSet, TableId } from "../../backend/model";
 import { useTask, type Task } from "../../backend/tasks";
+import { useStart } from "../../kit/useStart";
 import { NO_CHOICES, type Choices, type Sides } from "./choices";
 import { report, type Settled } from "./outcomes";
 import { stage } from "./stage";
@@ -92,11 +93,7 @@ export function usePromotion(table: TableId, sides: Sides, onDone: () => void): 
     else take(outcome, merge.cells);
   }
 
-  const begin = useEffectEvent(() => void attempt("fastForward"));
-  useEffect(() => {
-    const timer = setTimeout(begin);
-    return () => clearTimeout(timer);
-  }, []);
+  useStart(() => attempt("fastForward"));
 
   function pick(picked: Method): void {
     if (picked !== "merge" || !conflicts) return void attempt(picked);

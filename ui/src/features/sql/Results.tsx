@@ -7,7 +7,7 @@ import { Radios } from "../../kit/fields";
 import { formatDuration, plural, shortcut } from "../../kit/format";
 import { Empty, FailureNote, Note, Notes, Spinner } from "../../kit/states";
 import { DataGrid } from "../grid/DataGrid";
-import { describeWrite } from "../review/ReviewPanel";
+import { describeWrite } from "../review/outcomes";
 import { QuickChart } from "./QuickChart";
 import { statementsOf } from "./tokens";
 import type { Script, Step } from "./useScript";

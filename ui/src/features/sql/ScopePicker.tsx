@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Table2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DatabaseId, SqlScope, TableId, Version } from "../../backend/model";
-import { read } from "../../backend/queries";
+import { read, useCatalogNames } from "../../backend/queries";
 import { headOf, MAIN, tableName } from "../../backend/versions";
 import { Button, IconButton } from "../../kit/Button";
 import { showDialog } from "../../kit/Dialog";
@@ -16,7 +16,7 @@ import { versionInView } from "../workspace/tabs";
 
 export function ScopePicker({ scope, onChange }: { scope: SqlScope; onChange: (scope: SqlScope) => void }): ReactNode {
   const { catalog, database, checkout } = scope;
-  const catalogs = useQuery(read("list_catalogs", null)).data?.map(({ name }) => name) ?? [];
+  const catalogs = useCatalogNames();
   const databases = useQuery(read("list_databases", { catalog })).data ?? (database === null ? [] : [database]);
   const switchTo = ({ branch }: Version): void => onChange({ ...scope, checkout: checkout && { ...checkout, branch } });
 

@@ -3,7 +3,7 @@ import type { SqlScope, Version } from "../../backend/model";
 import { openQuery, tableAt, versionInView, type Place } from "../workspace/tabs";
 import { quoteName, quoteText } from "./names";
 
-export function scopeAt(place: Place): SqlScope {
+function scopeAt(place: Place): SqlScope {
   const table = tableAt(place);
   const checkout = table && { table, branch: versionInView(table).branch };
   return { catalog: place.catalog, database: place.database ?? null, checkout };

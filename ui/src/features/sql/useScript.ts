@@ -5,7 +5,8 @@ import type { Outcome, SqlEngine, SqlScope, SqlStatement } from "../../backend/m
 import { useTask, type Job } from "../../backend/tasks";
 import { plural } from "../../kit/format";
 import { confirmDrop } from "../catalog/manage";
-import { settle, type Settled } from "../review/ReviewPanel";
+import type { Settled } from "../review/outcomes";
+import { settle } from "../review/ReviewPanel";
 import { stage } from "../review/stage";
 import { followDrop } from "../workspace/following";
 import { titleOf, updateTab, type QueryTab } from "../workspace/tabs";

@@ -1,5 +1,6 @@
 // How a traced value moved from commit to commit. The arithmetic is exact, since a float would hide small changes.
 import type { TracePoint } from "../../backend/model";
+import { sumOf } from "../../kit/grid/sum";
 
 export interface Step {
   /** The place of `to` in the trace. */
@@ -26,14 +27,9 @@ export function formatValue(value: string | null): string {
 export function difference(before: string | null, after: string | null): string | undefined {
   const [from, to] = [numberOf(before), numberOf(after)];
   if (from === null || to === null) return undefined;
-  const [a, b] = [DECIMAL.exec(before!), DECIMAL.exec(after!)];
-  if (!a || !b) return `${to < from ? "−" : "+"}${Math.abs(to - from).toPrecision(6)}`;
-  const scale = Math.max(a[2]?.length ?? 0, b[2]?.length ?? 0);
-  const scaled = ([, whole, fraction = ""]: string[]): bigint => BigInt(whole + fraction.padEnd(scale, "0"));
-  const change = scaled(b) - scaled(a);
-  const digits = String(change < 0 ? -change : change).padStart(scale + 1, "0");
-  const size = scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
-  return `${change < 0 ? "−" : "+"}${formatValue(size)}`;
+  const change = sumOf([after, before!.startsWith("-") ? before!.slice(1) : `-${before}`]);
+  if (change === undefined) return `${to < from ? "−" : "+"}${Math.abs(to - from).toPrecision(6)}`;
+  return change.startsWith("-") ? `−${formatValue(change.slice(1))}` : `+${formatValue(change)}`;
 }
 
 /** Those where the value changed, the largest first. One to or from NULL or text counts as the largest. */

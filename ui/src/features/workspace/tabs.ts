@@ -61,10 +61,6 @@ export function titleOf(tab: Tab): string {
   return tab.kind === "table" ? tab.table.table : (tab.saved?.name ?? `Query ${tab.number}`);
 }
 
-export function useActiveTab(): Tab | undefined {
-  return useWorkspace(({ tabs, activeId }) => tabs.find(({ id }) => id === activeId));
-}
-
 export function isWithin(place: Place, outer: Place): boolean {
   return (["catalog", "database", "table"] as const).every((part) => (outer[part] ?? place[part]) === place[part]);
 }

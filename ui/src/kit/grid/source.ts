@@ -79,12 +79,12 @@ const CELLS_PER_PAGE = 20_000;
 const ROWS_AHEAD = 30;
 const SETTLE_MILLIS = 25;
 
-export function pageSize(columnCount: number): number {
+function pageSize(columnCount: number): number {
   return clamp(Math.floor(CELLS_PER_PAGE / columnCount), 50, 200);
 }
 
 /** The pages that hold `count` rows from `first`, and a little either side. */
-export function pagesAround(first: number, count: number, size: number, rowCount: number): number[] {
+function pagesAround(first: number, count: number, size: number, rowCount: number): number[] {
   if (first - ROWS_AHEAD >= rowCount || rowCount === 0) return [];
   const from = Math.floor(Math.max(0, first - ROWS_AHEAD) / size);
   const to = Math.floor(Math.min(rowCount - 1, first + count + ROWS_AHEAD) / size);

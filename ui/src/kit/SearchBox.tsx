@@ -2,7 +2,6 @@
 import { Search } from "lucide-react";
 import type { ReactNode, Ref } from "react";
 import { Input, SearchField } from "react-aria-components";
-import "./table.css";
 
 interface Props {
   ref?: Ref<HTMLInputElement>;
