@@ -3,6 +3,7 @@ import { ArrowUpDown, GitCompareArrows } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Commit, TableId } from "../../backend/model";
 import { Button } from "../../kit/Button";
+import { describeKeys } from "../../kit/keys";
 import { Empty } from "../../kit/states";
 import { commitFacts, VersionDiff } from "./CommitDetail";
 import { commitTitle } from "./entries";
@@ -21,7 +22,7 @@ export function Comparison({ table, commits, onStop }: Props): ReactNode {
   if (!from || !to) {
     return (
       <Empty icon={GitCompareArrows} title="Select another commit to compare with" actions={stop}>
-        It can be on any branch. Ctrl+click on a second commit does this in one step.
+        It can be on any branch. {describeKeys("Mod+click")} on a second commit does this in one step.
       </Empty>
     );
   }
