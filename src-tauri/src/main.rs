@@ -46,7 +46,7 @@ fn run(warehouse: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let runtime = anabranch_app::runtime()?;
     tauri::async_runtime::set(runtime.handle().clone());
 
-    let folder = std::path::absolute(home.path())?;
+    let folder = home.path().to_owned();
     let app = runtime.block_on(App::for_window(home, warehouse))?;
     let shown = window::show(app.clone(), folder);
     runtime.block_on(app.close());

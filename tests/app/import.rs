@@ -62,6 +62,25 @@ fn a_new_table_is_made_in_one_commit() {
 }
 
 #[test]
+fn files_that_changed_since_they_were_inspected_are_read_again() {
+    run(async {
+        let lake = Lake::new().await;
+        let folder = lake.path("drop");
+        std::fs::create_dir(&folder).unwrap();
+        let request = Import { paths: vec![folder.to_str().unwrap().to_owned()], ..of(&lake, "") };
+        for (name, changed, text, rows) in [("rewritten", "a.csv", "n\n1.5\n", 1), ("added", "b.csv", "n\n2.5\n", 2)] {
+            std::fs::write(folder.join("a.csv"), "n\n1\n").unwrap();
+            let look = InspectFiles { paths: request.paths.clone(), read: request.read.clone(), target: None };
+            assert_eq!(lake.app.inspect_files(look, &lake.job).await.unwrap().columns[0].sql_type, "BIGINT");
+            std::fs::write(folder.join(changed), text).unwrap();
+            let target = ImportTarget { table: table(name), branch: MAIN.to_owned() };
+            assert_eq!(imported(&lake, Import { target, ..request.clone() }).await.counts.inserted, rows);
+            assert_eq!(lake.rows(&format!("SELECT max(n) FROM {name}")).await, [text[2..].trim()]);
+        }
+    });
+}
+
+#[test]
 fn imports_that_race_to_create_a_table_all_land() {
     run(async {
         let lake = Lake::new().await;

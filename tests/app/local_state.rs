@@ -78,6 +78,8 @@ fn a_query_name_cannot_leave_its_folder_or_replace_another() {
         assert_eq!((save("a", None).await, save("A", None).await), (Ok(()), Err(ErrorKind::AlreadyExists)));
         save("b", Some("a")).await.unwrap();
         assert_eq!(Vec::from_iter(files_under(&lake.path("home/queries"))), [("b.sql".into(), b"SELECT 'b'".to_vec())]);
+        std::fs::write(lake.path("home/queries/unreadable.sql"), b"\xff\xfeS\0").unwrap();
+        assert_eq!(save("unreadable", None).await, Err(ErrorKind::AlreadyExists));
     });
 }
 

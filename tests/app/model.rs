@@ -211,8 +211,16 @@ impl World {
         took: Option<BTreeSet<usize>>,
         cancels: Vec<usize>,
     ) {
+        let is_three_way = statement.contains("sys.merge_branch") || statement.contains("sys.revert");
         let outcome = self.run(statement).await;
         let Ok(Outcome::Written { write }) = outcome else { panic!("{outcome:?}\n{}", self.script.join(";\n")) };
+        if is_three_way && self.kind != Kind::Plain {
+            let (before, after) = (self.head(branch).rows, &version.rows);
+            let lacking = |some: &Rows, others: &Rows| some.keys().filter(|id| !others.contains_key(id)).count() as u64;
+            let updated = after.iter().filter(|(id, row)| before.get(id).is_some_and(|old| old != *row)).count() as u64;
+            let counts = RowCounts { inserted: lacking(after, &before), updated, deleted: lacking(&before, after) };
+            assert_eq!(write.counts, counts, "\n{}", self.script.join(";\n"));
+        }
         let (line, columns) = self.branches.get_mut(branch).unwrap();
         *columns = version.columns.clone();
         match write.snapshot_id {

@@ -144,7 +144,12 @@ fn a_branch_write_changes_no_file_of_main_another_branch_or_a_tag() {
         assert!(before.keys().all(|path| lake.warehouse().join(path).exists()));
 
         lake.sql("CREATE TABLE other (a INT)").await;
-        for statement in ["INSERT INTO other VALUES (1)", "DROP TABLE t"] {
+        for statement in [
+            "INSERT INTO other VALUES (1)",
+            "CALL sys.revert('other', 1)",
+            "CALL sys.rollback_to('other', 1)",
+            "DROP TABLE t",
+        ] {
             let error = lake.attempt_in(&mut checked_out, statement, WriteOptions::default()).await.unwrap_err();
             assert!(error.message.contains("You are on branch 'dev'"), "{error}");
         }

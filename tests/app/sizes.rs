@@ -25,6 +25,49 @@ fn statements_finish_on_a_table_several_times_the_memory_limit() {
 }
 
 #[test]
+fn shuffled_keys_that_outgrow_the_buffer_are_written_once_and_the_last_row_wins() {
+    run(async {
+        // Four buffers, and then more than may wait.
+        for (last, most_runs) in [(2, 1), (8, 2)] {
+            let lake = Lake::with_memory(64 << 20).await;
+            lake.sql("CREATE TABLE t (id BIGINT PRIMARY KEY, turn BIGINT, kind STRING, text STRING) WITH ('rowkind.field' = 'kind')").await;
+            lake.sql("INSERT INTO t VALUES (7, -1, '+I', ''), (10007, -1, '+I', '')").await;
+            // Each key comes once in every turn, and the last row of every seventh deletes it.
+            lake.sql(&format!(
+                "INSERT INTO t SELECT id, turn, if(turn = {last} AND id % 7 = 0, '-D', '+I'), repeat('x', 2100)
+                FROM (SELECT value * 7919 % 10000 AS id, value / 10000 AS turn FROM range(({last} + 1) * 10000))"
+            ))
+            .await;
+            assert_eq!(
+                lake.rows("SELECT turn, count(*), sum(id % 7 / 6) FROM t GROUP BY 1").await,
+                ["-1 1 0", &format!("{last} 8571 1428")]
+            );
+            let written = lake.rows("SELECT delta_record_count FROM t$snapshots WHERE snapshot_id = 2").await;
+            assert!(written[0].parse::<u32>().unwrap() <= 10_000 * most_runs, "{written:?}");
+        }
+    });
+}
+
+#[test]
+fn rows_spread_over_many_partitions_keep_their_order() {
+    run(async {
+        let lake = Lake::with_memory(64 << 20).await;
+        lake.sql("CREATE TABLE t (id BIGINT, part BIGINT, text STRING) PARTITIONED BY (part)").await;
+        // Partition 0 has a small share of the first buffers, a large one of the next, and none of the last.
+        lake.sql(
+            "INSERT INTO t SELECT value, if(value BETWEEN 15000 AND 20000, 0, if(value > 25000, 1 + value % 39, value % 40)),
+                repeat('x', 2500) FROM range(35000)",
+        )
+        .await;
+        let Outcome::Rows { rows } = lake.sql("SELECT part, id FROM t").await else { panic!() };
+        let numbers = |line: &String| line.split(' ').map(|number| number.parse().unwrap()).collect::<Vec<u32>>();
+        let rows: Vec<_> = lake.lines(&rows).await.iter().map(numbers).collect();
+        assert!(rows.len() == 35_000 && rows.is_sorted_by(|a, b| a < b));
+        assert_eq!(lake.rows("SELECT count(*) FROM t$files").await, ["40"]);
+    });
+}
+
+#[test]
 fn any_page_of_a_table_is_those_rows_of_a_full_read() {
     run(async {
         let lake = Lake::new().await;

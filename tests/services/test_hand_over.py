@@ -38,6 +38,7 @@ class HandOver(Case):
             "t@branch(dev) AS b WHERE b.id NOT IN (SELECT t.id FROM t@tag(first))": [2, 3],
             "t@branch(dev) WHERE t.id = 3": [3],
             "(WITH t AS (SELECT 7 AS id) SELECT * FROM t) AS q": [7],
+            "(WITH t AS (SELECT id + 5 AS id FROM t) SELECT * FROM t) AS q": [6, 7],
             "(SELECT snapshot_id AS id FROM `t$branch_dev$snapshots`) AS q": [2, 3],
         }
         for source, ids in sources.items():

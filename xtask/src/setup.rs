@@ -61,7 +61,8 @@ pub fn npm_packages(shell: &Shell, folder: &Path) -> Result<()> {
 pub fn python(shell: &Shell, requirements: &str, environment: &Path) -> Result<PathBuf> {
     let python = environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     once_for(shell, Path::new(requirements), environment, || {
-        cmd!(shell, "python3 -m venv {environment}").run()?;
+        let system = if cfg!(windows) { "python" } else { "python3" };
+        cmd!(shell, "{system} -m venv --clear {environment}").run()?;
         Ok(cmd!(shell, "{python} -m pip install --quiet --no-deps --requirement {requirements}").run()?)
     })?;
     Ok(python)

@@ -50,6 +50,8 @@ struct Shared {
     catalogs: Mutex<Vec<anabranch_lake::Warehouse>>,
     row_sets: Mutex<HashMap<u32, Rows>>,
     reviews: Mutex<HashMap<u32, OpenReview>>,
+    /// The files that were last looked at, which an import is likely to follow.
+    inspected: Mutex<Option<Arc<anabranch_files::Source>>>,
     last_id: AtomicU32,
 }
 
@@ -82,10 +84,11 @@ impl App {
             home,
             memory_limit,
             executor: Executor::new(memory_limit),
-            author: whoami::username().unwrap_or_else(|_| "unknown".into()),
+            author: anabranch_lake::user_name(),
             catalogs: Mutex::default(),
             row_sets: Mutex::default(),
             reviews: Mutex::default(),
+            inspected: Mutex::default(),
             last_id: AtomicU32::new(0),
         }))
     }
@@ -115,6 +118,7 @@ impl App {
     pub async fn close(&self) {
         locked(&self.0.row_sets).clear();
         locked(&self.0.reviews).clear();
+        locked(&self.0.inspected).take();
         for catalog in self.warehouses() {
             catalog.settle().await;
         }

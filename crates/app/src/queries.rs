@@ -13,23 +13,21 @@ impl App {
     /// A file that is not text is left out.
     pub async fn list_queries(&self, (): (), _: &Job) -> Result<SavedQueries> {
         let folder = self.query_folder();
-        let read = |entry: std::fs::DirEntry| {
-            let name = entry.file_name().to_str()?.strip_suffix(".sql")?.to_owned();
-            Some(SavedQuery { name, text: read_text(&entry.path()).ok()??.trim_start_matches('\u{feff}').to_owned() })
+        let read = |name: String| {
+            let text = read_text(&folder.join(format!("{name}.sql"))).ok()??;
+            Some(SavedQuery { name, text: text.trim_start_matches('\u{feff}').to_owned() })
         };
-        let mut queries: Vec<_> = std::fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(read).collect();
+        let mut queries: Vec<_> = self.query_names().filter_map(read).collect();
         queries.sort_by_key(|query| query.name.to_lowercase());
         Ok(SavedQueries { folder: folder.to_string_lossy().into_owned(), queries })
     }
 
-    pub async fn save_query(&self, request: SaveQuery, job: &Job) -> Result<()> {
+    pub async fn save_query(&self, request: SaveQuery, _: &Job) -> Result<()> {
         let SaveQuery { query, replaces } = request;
         let path = self.query_path(&query.name)?;
         // Many file systems ignore case.
-        let clashes = |other: &SavedQuery| {
-            other.name.to_lowercase() == query.name.to_lowercase() && Some(&other.name) != replaces.as_ref()
-        };
-        if self.list_queries((), job).await?.queries.iter().any(clashes) {
+        let clashes = |other: String| other.to_lowercase() == query.name.to_lowercase() && Some(other) != replaces;
+        if self.query_names().any(clashes) {
             return Err(Error::already_exists(format!("A query named '{}' is already saved.", query.name)));
         }
         if let Some(old) = replaces.map(|old| self.query_path(&old)).transpose()?.filter(|old| old.exists()) {
@@ -41,6 +39,11 @@ impl App {
     pub async fn delete_query(&self, request: QueryName, _: &Job) -> Result<()> {
         let path = self.query_path(&request.name)?;
         std::fs::remove_file(&path).map_err(|cause| failed("delete", &path, cause))
+    }
+
+    fn query_names(&self) -> impl Iterator<Item = String> + use<> {
+        let files = std::fs::read_dir(self.query_folder()).into_iter().flatten().flatten();
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".sql")?.to_owned()))
     }
 
     fn query_folder(&self) -> PathBuf {

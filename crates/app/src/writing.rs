@@ -148,7 +148,7 @@ impl App {
 
     fn writing_session(&self, write: &WriteOptions, job: &Job) -> Session {
         let mut session = self.session(job);
-        session.job_stopped = write.job_stopped;
+        (session.job_stopped, session.will_preview) = (write.job_stopped, write.mode != WriteMode::Commit);
         session
     }
 }

@@ -127,7 +127,7 @@ async fn print_rows(format: Format, RowStream { schema, mut batches }: RowStream
             writer.write(&batch)?;
             next = batches.try_next().await?;
         }
-        return writer.finish()?.flush().map_err(output_failed);
+        return writer.finish().map(drop);
     }
     let mut table = Table::new();
     table

@@ -14,7 +14,7 @@ const TEXT_SUFFIXES: [&str; 6] = ["csv", "tsv", "tab", "psv", "txt", "gz"];
 const PARQUET_SUFFIXES: [&str; 3] = ["parquet", "parq", "pq"];
 const WORKBOOK_SUFFIXES: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct InputFile {
     pub path: PathBuf,
     pub name: String,

@@ -7,22 +7,28 @@ use std::sync::Arc;
 use anabranch_model::{Error, FileLayout, Job, OrBug, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, FieldRef, Schema, TimeUnit};
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::Int96Type;
 use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
+use rayon::prelude::*;
 
 use crate::batch::{Batch, Plan};
 use crate::convert::cast_exactly;
 use crate::input::{InputFile, unreadable};
-use crate::parallel::map_ahead;
+use crate::parallel::{map_ahead, pool};
 use crate::survey::{BatchStream, Contents, FoundColumn, Reader, Request, Survey, despite_panic};
 use crate::{limits, row_texts};
 
 const BATCH_ROWS: i64 = 16_384;
 const BATCH_BYTES: i64 = 8 << 20;
+/// Each holds the file open.
+const MOST_READERS: usize = 16;
 
 struct ParquetFile {
     path: PathBuf,
@@ -147,23 +153,41 @@ impl Reader for ParquetFile {
         let groups = self.metadata.metadata().row_groups().iter();
         let row_bytes = groups.map(|it| it.total_byte_size() / it.num_rows().max(1)).max();
         let batch_rows = (BATCH_BYTES / row_bytes.unwrap_or(1).max(1)).clamp(1, BATCH_ROWS);
-        let file = File::open(&self.path).map_err(unreadable)?;
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, self.metadata.clone());
-        let builder = builder.with_batch_size(batch_rows as usize);
-        let mut reader = Some(despite_panic(|| builder.build().map_err(damaged))?);
-        let mut rows_read = 0;
+        // By columns, since one row group can be the whole file.
+        let width = self.metadata.schema().fields().len();
+        let open = |columns: &[usize]| {
+            let file = File::open(&self.path).map_err(unreadable)?;
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, self.metadata.clone())
+                .with_projection(ProjectionMask::roots(self.metadata.parquet_schema(), columns.iter().copied()));
+            despite_panic(|| builder.with_batch_size(batch_rows as usize).build().map_err(damaged))
+        };
+        let readers =
+            Vec::from_iter(0..width).chunks(width.div_ceil(MOST_READERS)).map(open).collect::<Result<Vec<_>>>()?;
+        let (mut readers, mut rows_read) = (Some(readers), 0);
         let decoded = std::iter::from_fn(move || {
             // A reader that has failed is not asked again.
-            let mut current = reader.take()?;
-            let batch = despite_panic(|| current.next().transpose().map_err(damaged)).transpose()?;
+            let mut current = readers.take()?;
+            let batch = despite_panic(|| self.next_batch(&mut current)).transpose()?;
             Some(batch.map(|batch| {
-                reader = Some(current);
+                readers = Some(current);
                 let first_row = rows_read + 1;
                 rows_read += batch.num_rows() as u64;
                 (batch, first_row)
             }))
         });
-        Ok(Box::new(map_ahead(decoded, move |(batch, first_row)| convert(&batch, first_row, &plan))?))
+        Ok(Box::new(map_ahead(decoded, move |(batch, first_row)| convert(&batch, first_row, &plan))))
+    }
+}
+
+impl ParquetFile {
+    fn next_batch(&self, readers: &mut [ParquetRecordBatchReader]) -> Result<Option<RecordBatch>> {
+        let decode =
+            || readers.par_iter_mut().with_max_len(1).filter_map(Iterator::next).collect::<Result<Vec<_>, _>>();
+        let parts = pool()?.install(decode).map_err(damaged)?;
+        let columns = parts.iter().flat_map(|part| part.columns().iter().cloned()).collect();
+        (!parts.is_empty())
+            .then(|| RecordBatch::try_new(self.metadata.schema().clone(), columns).map_err(damaged))
+            .transpose()
     }
 }
 

@@ -36,10 +36,11 @@ pub struct Source {
     pub hash: String,
     pub suggested_name: String,
     parts: Vec<Part>,
+    asked: (Vec<PathBuf>, ReadOptions, ColumnTypes),
 }
 
 /// What is known of the columns beforehand. Names match ignoring case and stray spaces.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct ColumnTypes {
     /// The target table, if it exists.
     pub table: Option<SchemaRef>,
@@ -97,7 +98,16 @@ impl Source {
             hash,
             suggested_name: table_name(&input::name_of(&paths[0])),
             parts,
+            asked: (paths.to_vec(), options.clone(), types.clone()),
         })
+    }
+
+    /// Whether `open` would give just this again, as far as the files' sizes and dates tell.
+    pub fn is_current(&self, paths: &[PathBuf], options: &ReadOptions, types: &ColumnTypes) -> bool {
+        (&*self.asked.0, &self.asked.1, &self.asked.2) == (paths, options, types)
+            && input::list(paths).is_ok_and(|(files, notes)| {
+                files.iter().eq(self.parts.iter().map(|part| &part.file)) && self.notes.starts_with(&notes)
+            })
     }
 
     /// Starts a reading from the first row. It is refused while a question is open.

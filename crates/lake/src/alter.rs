@@ -127,13 +127,17 @@ impl State {
     pub async fn altered(&self, alterations: &[Alteration]) -> Result<Schema> {
         self.schema().require_snapshots()?;
         let mut schema = self.schema().clone();
+        let written = match self.snapshot().map(|snapshot| snapshot.schema_id()) {
+            Some(id) if id != schema.id() => Some(self.branch().schema(id).await?),
+            id => id.map(|_| schema.clone()),
+        };
         for alteration in alterations {
             if let Alteration::SetOption { key, value } = alteration
                 && key == "scan.fallback-branch"
             {
                 self.branch().table().branch(value).await?;
             }
-            schema = apply(&schema, alteration, self.snapshot().is_some())?;
+            schema = apply(&schema, alteration, written.as_ref())?;
         }
         let schema = Schema::new(edited(&schema, json!({ "id": self.schema().id() + 1 }))?)?;
         check_names(schema.fields())?;
@@ -170,7 +174,9 @@ impl Schema {
     }
 }
 
-fn apply(schema: &Schema, alteration: &Alteration, has_rows: bool) -> Result<Schema> {
+/// `written` is the schema of the last commit, if there is one.
+fn apply(schema: &Schema, alteration: &Alteration, written: Option<&Schema>) -> Result<Schema> {
+    let has_rows = written.is_some();
     let field = |column: &str| Ok::<_, Error>(&schema.fields()[schema.position(column)?]);
     let name = |column: &str| Ok::<_, Error>(field(column)?.name().to_owned());
     let movement = |column: String, place: &Place| match place {
@@ -180,7 +186,7 @@ fn apply(schema: &Schema, alteration: &Alteration, has_rows: bool) -> Result<Sch
     let change = |change| Schema::new(schema.apply_changes(vec![change]).explain()?);
     let changeable = |key: &str, value: Option<&str>| {
         let is_fixed = matches!(key, "primary-key" | "partition")
-            || has_rows && options::is_structural(key) && !is_for_a_new_column(schema, key);
+            || options::is_structural(key) && written.is_some_and(|written| !is_for_a_new_column(schema, written, key));
         if is_fixed && schema.option(key) != value {
             return Err(Error::refused(format!("Option '{key}' cannot change: the rows already stored depend on it."))
                 .hint("Copy the table with CREATE TABLE … AS SELECT, giving the new option."));
@@ -281,9 +287,9 @@ fn apply(schema: &Schema, alteration: &Alteration, has_rows: bool) -> Result<Sch
 }
 
 /// A column that was just added has to be given its aggregate function afterwards.
-fn is_for_a_new_column(schema: &Schema, key: &str) -> bool {
-    let newest = schema.fields().iter().max_by_key(|field| field.id()).filter(|_| schema.id() > 0);
-    schema.option(key).is_none() && newest.is_some_and(|field| key.starts_with(&format!("fields.{}.", field.name())))
+fn is_for_a_new_column(schema: &Schema, written: &Schema, key: &str) -> bool {
+    let mut new = schema.fields().iter().filter(|field| field.id() > written.highest_field_id());
+    schema.option(key).is_none() && new.any(|field| key.starts_with(&format!("fields.{}.", field.name())))
 }
 
 fn option_naming<'a>(schema: &'a Schema, column: &str) -> Option<&'a String> {

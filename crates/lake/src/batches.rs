@@ -1,31 +1,32 @@
 //! Streams of Arrow batches.
 
-use std::ops::Range;
 use std::pin::pin;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anabranch_model::{Error, OrBug, Result};
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions};
-use arrow::compute::{concat_batches, interleave_record_batch};
 use arrow::datatypes::SchemaRef;
-use futures::future::{Either, select};
+use futures::future::select;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
+use tokio::sync::{Semaphore, mpsc};
 
 pub type Batches = BoxStream<'static, Result<RecordBatch>>;
 
 pub(crate) const BATCH_ROWS: usize = 8192;
 
-/// Below this length, gathering rows one by one beats copying stretches.
-const LONG_STRETCH: usize = 64;
-
-/// Some rows of the batch with this index.
-pub(crate) type Stretch = (usize, Range<usize>);
+/// How far a stream runs ahead of its reader. In bytes, so that one which filters out most rows gets far.
+const AHEAD_BYTES: usize = 12 << 20;
 
 pub fn cores() -> usize {
     // Each look reads several of the system's files.
     static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     *CORES
+}
+
+/// How many streams or row groups are worked on at once, where each holds memory.
+pub fn lanes() -> usize {
+    cores().min(8)
 }
 
 pub fn from_batches(batches: Vec<RecordBatch>) -> Batches {
@@ -48,40 +49,9 @@ pub fn memory_size(batch: &RecordBatch) -> usize {
     batch.columns().iter().map(size).sum()
 }
 
-/// The stretches, one after another, as one batch.
-pub(crate) fn gather(batches: &[RecordBatch], stretches: &[Stretch]) -> Result<RecordBatch> {
-    let slice = |(batch, rows): &Stretch| batches[*batch].slice(rows.start, rows.len());
-    if let [only] = stretches {
-        return Ok(slice(only));
-    }
-    if stretches.iter().map(|(_, rows)| rows.len()).sum::<usize>() >= stretches.len() * LONG_STRETCH {
-        return concat_batches(&batches[0].schema(), &stretches.iter().map(slice).collect::<Vec<_>>()).or_bug();
-    }
-    let rows: Vec<_> = stretches.iter().flat_map(|(batch, rows)| rows.clone().map(|row| (*batch, row))).collect();
-    interleave_record_batch(&batches.iter().collect::<Vec<_>>(), &rows).or_bug()
-}
-
-/// Adds a row, to the last stretch if it follows on.
-pub(crate) fn extend_stretches(stretches: &mut Vec<Stretch>, batch: usize, row: usize) {
-    match stretches.last_mut() {
-        Some((last, rows)) if *last == batch && rows.end == row => rows.end += 1,
-        _ => stretches.push((batch, row..row + 1)),
-    }
-}
-
-/// Runs the stream on another task, a few batches ahead, until the result is dropped.
-pub fn prefetched(mut batches: Batches) -> Batches {
-    let (sender, mut receiver) = tokio::sync::mpsc::channel(4);
-    let producer = tokio::spawn(async move {
-        // The next batch may never come, so this cannot wait for it to learn that nobody wants it.
-        while let Either::Right((Some(batch), _)) = select(pin!(sender.closed()), batches.next()).await {
-            _ = sender.send(batch).await;
-        }
-    });
-    // A producer that panics closes the channel too, and that must not pass for the end of the rows.
-    let failure = stream::once(producer)
-        .filter_map(async |ended| ended.err().map(|cause| Err(Error::internal(cause.to_string()))));
-    stream::poll_fn(move |context| receiver.poll_recv(context)).chain(failure).boxed()
+/// Runs the stream on another task, somewhat ahead, from the first poll until the result is dropped.
+pub fn prefetched(batches: Batches) -> Batches {
+    lazily(async { Ok(started(batches)) })
 }
 
 /// One stream after another, with the next few already running.
@@ -90,8 +60,27 @@ pub fn in_order(streams: Vec<Batches>) -> Batches {
         return stream::iter(streams).flatten().boxed();
     }
     let start = |(mut waiting, mut running): (std::vec::IntoIter<Batches>, std::collections::VecDeque<Batches>)| async move {
-        running.extend(waiting.by_ref().take(cores() - running.len()).map(prefetched));
+        running.extend(waiting.by_ref().take(lanes() - running.len()).map(started));
         Some((running.pop_front()?, (waiting, running)))
     };
     stream::unfold((streams.into_iter(), Default::default()), start).flatten().boxed()
+}
+
+fn started(mut batches: Batches) -> Batches {
+    let (sender, mut receiver) = mpsc::unbounded_channel();
+    let producer = tokio::spawn(async move {
+        let room = Arc::new(Semaphore::new(AHEAD_BYTES));
+        let produce = async {
+            while let Some(batch) = batches.next().await {
+                let bytes = batch.as_ref().map_or(0, memory_size).clamp(AHEAD_BYTES / 256, AHEAD_BYTES);
+                _ = sender.send((batch, room.clone().acquire_many_owned(bytes as u32).await));
+            }
+        };
+        // The next batch may never come, so this cannot wait for it to learn that nobody wants it.
+        select(pin!(sender.closed()), pin!(produce)).await;
+    });
+    // A producer that panics closes the channel too, and that must not pass for the end of the rows.
+    let failure = stream::once(producer)
+        .filter_map(async |ended| ended.err().map(|cause| Err(Error::internal(cause.to_string()))));
+    stream::poll_fn(move |context| receiver.poll_recv(context)).map(|(batch, _room)| batch).chain(failure).boxed()
 }

@@ -206,7 +206,7 @@ impl MergedSchema {
             columns.sort_by_key(|column| column.2.unwrap_or(usize::MAX));
         }
 
-        let comment = pick("the table's comment", Some(base.comment()), source.comment(), target.comment())?;
+        let comment = pick("the table's comment", base.comment(), source.comment(), target.comment())?;
         let fields = columns.iter().map(|column| column.0.clone()).collect();
         let options = merge_options(base, source, target)?;
         let schema = target.followed_by(fields, options, comment).map_err(|error| clash(&error.message))?;
@@ -222,7 +222,7 @@ impl MergedSchema {
 fn merge_field(base: Option<&DataField>, source: &DataField, target: &DataField) -> Result<DataField> {
     let about = |what: &str| format!("the {what} of column '{}'", target.name());
     let name = match base {
-        Some(base) => pick(&about("name"), Some(base.name()), source.name(), target.name())?,
+        Some(base) => pick(&about("name"), base.name(), source.name(), target.name())?,
         None => target.name(),
     };
     let (theirs, ours) = (source.data_type(), target.data_type());
@@ -240,15 +240,11 @@ fn merge_field(base: Option<&DataField>, source: &DataField, target: &DataField)
             )));
         };
     let data_type = data_type.copy_with_nullable(theirs.is_nullable() || ours.is_nullable()).explain()?;
-    let comment = pick(
-        &about("comment"),
-        Some(base.and_then(DataField::description)),
-        source.description(),
-        target.description(),
-    )?;
+    let comment =
+        pick(&about("comment"), base.and_then(DataField::description), source.description(), target.description())?;
     let default = pick(
         &about("default"),
-        Some(base.and_then(DataField::default_value)),
+        base.and_then(DataField::default_value),
         source.default_value(),
         target.default_value(),
     )?;
@@ -263,7 +259,7 @@ fn merge_options(base: &Schema, source: &Schema, target: &Schema) -> Result<Hash
         let value = if options::is_structural(key) && !follows_columns {
             target.option(key)
         } else {
-            pick(&format!("option '{key}'"), Some(base.option(key)), source.option(key), target.option(key))?
+            pick(&format!("option '{key}'"), base.option(key), source.option(key), target.option(key))?
         };
         merged.extend(value.map(|value| (key.clone(), value.to_owned())));
     }
@@ -271,10 +267,10 @@ fn merge_options(base: &Schema, source: &Schema, target: &Schema) -> Result<Hash
 }
 
 /// The side that changed it.
-fn pick<T: PartialEq>(what: &str, base: Option<T>, source: T, target: T) -> Result<T> {
-    if source == target || base.as_ref() == Some(&source) {
+fn pick<T: PartialEq>(what: &str, base: T, source: T, target: T) -> Result<T> {
+    if source == target || base == source {
         Ok(target)
-    } else if base == Some(target) {
+    } else if base == target {
         Ok(source)
     } else {
         Err(clash(&format!("each side changed {what} differently")))

@@ -2,7 +2,7 @@
 
 use anabranch_model::{Connection, Error, Options, Result, SECRET_OPTIONS};
 
-use crate::storage::{is_local, local_path};
+use crate::storage::{is_local, local_path, without_file_scheme};
 
 const PLAIN_OPTIONS: &[&str] = &[
     "metastore",
@@ -60,8 +60,7 @@ pub(crate) fn checked(mut connection: Connection) -> Result<Connection> {
     connection.location = if metastore == "rest" || !is_local(location) {
         location.trim().trim_end_matches('/').to_owned()
     } else {
-        let path = location.strip_prefix("file://").or(location.strip_prefix("file:")).unwrap_or(location);
-        local_path(path.as_ref())
+        local_path(without_file_scheme(location).as_ref())
             .map_err(|cause| Error::invalid(format!("Cannot open the warehouse '{location}': {cause}")))?
     };
     Ok(connection)
@@ -74,4 +73,9 @@ pub(crate) fn option<'a>(options: &'a Options, key: &str) -> Option<&'a str> {
 
 pub(crate) fn is_set(options: &Options, key: &str) -> bool {
     option(options, key) == Some("true")
+}
+
+/// The name under which this computer's user commits, and is known to a Hive Metastore.
+pub fn user_name() -> String {
+    whoami::username().unwrap_or_else(|_| "unknown".into())
 }

@@ -1,4 +1,4 @@
-//! Changes that touch no rows: databases, schemas, branches and tags. Each says how to undo it.
+//! Changes that are not staged: to databases, schemas, branches and tags, or by Spark. Where it can, each says how to undo it.
 
 use std::time::Duration;
 
@@ -209,7 +209,10 @@ impl Operation {
                     table.removable(name, "dropped").await?;
                 }
                 for name in names {
-                    undo.insert(0, Undo::RestoreBranch { archive: table.drop_branch(&name).await?, name });
+                    match table.drop_branch(&name).await {
+                        Ok(archive) => undo.insert(0, Undo::RestoreBranch { archive, name }),
+                        Err(error) => return take_back(undo, session, &table).await.and(Err(error)),
+                    }
                 }
                 table.id().clone().into()
             }
@@ -232,7 +235,10 @@ impl Operation {
                     branch.require_unused(&branch.tag(name).await?, "deleted").await?;
                 }
                 for name in &names {
-                    undo.push(restore_tag(&branch, branch.delete_tag(name).await?));
+                    match branch.delete_tag(name).await {
+                        Ok(tag) => undo.push(restore_tag(&branch, tag)),
+                        Err(error) => return take_back(undo, session, branch.table()).await.and(Err(error)),
+                    }
                 }
                 of(&branch)
             }
@@ -250,4 +256,12 @@ impl Operation {
         };
         Ok(Done { message, place, undo })
     }
+}
+
+/// An operation that fails half-way is not logged, so nothing could undo its first steps later.
+async fn take_back(steps: Vec<Undo>, session: &Session, table: &Table) -> Result<()> {
+    for step in steps {
+        Box::pin(step.run(session, table)).await?;
+    }
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! `CALL sys.…`: Paimon's procedures, under Java's names and arguments.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anabranch_lake::{Branch, Snapshot, parse_duration};
 use anabranch_model::{Error, MergeChoices, Promotion, Result, Side};
 
 use crate::names::{Names, locate, parse_time, snapshot_id};
-use crate::syntax::Selector;
+use crate::syntax::{Selector, parse_table_name};
 use crate::write::Compact;
 use crate::{Answer, Operation, Promote, Restore, Revert};
 
@@ -40,11 +40,19 @@ pub(crate) async fn call(names: &Names, name: &str, given: &[(Option<String>, Op
     let mut names = names.clone();
     // A promotion from the checked-out branch goes to main, not to that branch itself.
     names.scope.checkout.take_if(|_| is_promotion);
-    let branch = names.branch_argument(arguments.text("table")).await?;
+    let branch = match name {
+        "revert" | "compact" | "rollback_to" | "rollback_to_as_latest" => {
+            names.writable(&parse_table_name(arguments.text("table"))?).await?
+        }
+        _ => names.branch_argument(arguments.text("table")).await?,
+    };
     let (table, head) = (branch.table().clone(), branch.head().await?);
     head.schema().require_snapshots()?;
     let text = |argument: &str| arguments.text(argument).to_owned();
-    let list = |argument: &str| arguments.text(argument).split(',').map(String::from).collect();
+    let list = |argument: &str| {
+        let mut seen = HashSet::new();
+        arguments.text(argument).split(',').filter(|name| seen.insert(*name)).map(String::from).collect()
+    };
     let retained = arguments.get("time_retained").map(parse_duration).transpose()?;
     let operation = match name {
         "create_branch" => {

@@ -22,6 +22,8 @@ pub struct Session {
     pub author: String,
     /// The user's word that no streaming job is writing.
     pub job_stopped: bool,
+    /// Whether a staged change's diff will be shown, and so is worth keeping.
+    pub will_preview: bool,
     /// Use small batches, and joins that can spill to disk, all of which is slower.
     pub(crate) is_short_of_memory: bool,
 }
@@ -35,7 +37,15 @@ impl Executor {
     }
 
     pub fn session(&self, catalogs: Vec<Warehouse>, author: String, job: Job) -> Session {
-        Session { executor: self.clone(), catalogs, job, author, job_stopped: false, is_short_of_memory: false }
+        Session {
+            executor: self.clone(),
+            catalogs,
+            job,
+            author,
+            job_stopped: false,
+            will_preview: false,
+            is_short_of_memory: false,
+        }
     }
 }
 

@@ -106,7 +106,7 @@ fn list(title: &str, names: Vec<String>, pattern: Option<&String>) -> Result<Row
 
 fn create_statement(state: &State) -> String {
     let (schema, id) = (state.schema(), state.branch().table().id());
-    let name = |name: &str| format!("`{}`", name.replace('`', "``"));
+    let name = crate::syntax::identifier;
     let names = |names: &[String]| names.iter().map(|each| name(each)).collect::<Vec<_>>().join(", ");
     let text = |text: &str| format!("'{}'", text.replace('\'', "''"));
     let column = |field: &paimon::spec::DataField| {

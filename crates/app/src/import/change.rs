@@ -17,7 +17,8 @@ use crate::locked;
 
 pub(super) struct ImportChange {
     pub request: Import,
-    /// The files, and the table's columns that they were read for.
+    inspected: Option<Arc<Source>>,
+    /// The files, and the table's columns that they were read for. Each try must see the same lines.
     opened: Mutex<Option<(Arc<Source>, Option<arrow::datatypes::SchemaRef>)>>,
 }
 
@@ -65,8 +66,8 @@ impl Change for ImportChange {
 }
 
 impl ImportChange {
-    pub fn new(request: Import) -> Self {
-        Self { request, opened: Mutex::default() }
+    pub fn new(request: Import, inspected: Option<Arc<Source>>) -> Self {
+        Self { request, inspected, opened: Mutex::default() }
     }
 
     pub fn source(&self) -> Option<Arc<Source>> {
@@ -154,7 +155,7 @@ impl ImportChange {
             return Ok(source.clone());
         }
         let Import { paths, read, key, .. } = &self.request;
-        let source = open_source(paths, read, table, key, &session.job).await?;
+        let source = open_source(self.inspected.clone(), paths, read, table, key, &session.job).await?;
         *locked(&self.opened) = Some((source.clone(), columns));
         Ok(source)
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use anabranch_files::{Batch, SetAside, Source, row_texts};
@@ -13,6 +13,7 @@ use anabranch_lake::{Comparison, Condition, Part, RowCodec, Schema, State};
 use anabranch_model::{Error, Job, OrBug, Result};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
+use foldhash::quality::RandomState;
 use futures::TryStreamExt;
 
 const PILES: usize = 512;
@@ -34,6 +35,9 @@ impl Clashes {
 
     /// By place in the batch.
     pub fn within(&self, batch: &Batch) -> BTreeMap<usize, String> {
+        if self.is_empty() {
+            return BTreeMap::new();
+        }
         let reason = |(row, line): (usize, &u64)| Some((row, self.0.get(&(batch.file, *line))?.clone()));
         batch.lines.iter().enumerate().filter_map(reason).collect()
     }
@@ -55,7 +59,7 @@ impl KeyLog {
         let columns = table.identity_columns();
         let (schema, codec) =
             (table.arrow().project(&columns).or_bug()?.into(), RowCodec::of_columns(table.arrow(), &columns)?);
-        let piles = Piles { piles: vec![Pile::default(); PILES], hasher: RandomState::new(), file: None };
+        let piles = Piles { piles: vec![Pile::default(); PILES], hasher: RandomState::default(), file: None };
         Ok(Self { columns, schema, codec, piles, range: None, may_repeat: false })
     }
 
@@ -120,7 +124,8 @@ impl KeyLog {
         for pile in (0..PILES).filter(|_| self.may_repeat) {
             job.check()?;
             let pile = self.piles.take(pile).map_err(no_room)?;
-            let mut firsts: HashMap<_, _> = entries(&pile).filter(|(_, place)| *place == IN_TABLE).collect();
+            let mut firsts = HashMap::with_capacity_and_hasher(entries(&pile).count(), RandomState::default());
+            firsts.extend(entries(&pile).filter(|(_, place)| *place == IN_TABLE));
             for (key, place) in entries(&pile).filter(|(_, place)| *place != IN_TABLE) {
                 let first = *firsts.entry(key).or_insert(place);
                 if first != place {

@@ -14,7 +14,7 @@ use anabranch_query::column_type;
 
 use self::change::ImportChange;
 use self::target::{find_branch, open_source, repeat_note};
-use crate::App;
+use crate::{App, locked};
 
 const PREVIEW_ROWS: usize = 100;
 
@@ -27,7 +27,9 @@ impl App {
             head = Some(branch.head().await?);
         }
         let table = head.as_ref().map(|head| head.schema());
-        let source = open_source(&request.paths, &request.read, table, &[], job).await?;
+        let earlier = locked(&self.0.inspected).clone();
+        let source = open_source(earlier, &request.paths, &request.read, table, &[], job).await?;
+        *locked(&self.0.inspected) = Some(source.clone());
         let known = table.map(|table| table.columns()).unwrap_or_default();
         let describe =
             |field: &arrow::datatypes::FieldRef| match known.iter().find(|column| column.name == *field.name()) {
@@ -64,7 +66,7 @@ impl App {
     }
 
     pub async fn import(&self, request: Import, job: &Job) -> Result<Outcome> {
-        let change = Arc::new(ImportChange::new(request));
+        let change = Arc::new(ImportChange::new(request, locked(&self.0.inspected).take()));
         let write = || self.write(change.clone(), &change.request.write, None, job);
         let outcome = match write().await {
             // Another writer has just created the table, so the rows go into that one.

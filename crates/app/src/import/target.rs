@@ -27,7 +27,9 @@ pub(super) async fn find_branch(session: &Session, target: &ImportTarget) -> Res
     }
 }
 
+/// Gives `earlier` back if it will do, which saves reading the files.
 pub(super) async fn open_source(
+    earlier: Option<Arc<Source>>,
     paths: &[String],
     read: &ReadOptions,
     table: Option<&Schema>,
@@ -45,7 +47,11 @@ pub(super) async fn open_source(
         required: table.map_or(key, |table| table.primary_keys()).to_vec(),
     };
     let (paths, read, job) = (paths.iter().map(PathBuf::from).collect::<Vec<_>>(), read.clone(), job.clone());
-    tokio::task::spawn_blocking(move || Source::open(&paths, &read, &types, &job).map(Arc::new)).await.or_bug()?
+    let open = move || match earlier.filter(|source| source.is_current(&paths, &read, &types)) {
+        Some(source) => Ok(source),
+        None => Source::open(&paths, &read, &types, &job).map(Arc::new),
+    };
+    tokio::task::spawn_blocking(open).await.or_bug()?
 }
 
 /// Says so if a recent commit of the branch imported the same bytes.

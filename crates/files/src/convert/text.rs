@@ -83,11 +83,14 @@ fn strings<'a>(cells: impl ExactSizeIterator<Item = Cell<'a>> + Clone) -> Result
     let offsets = OffsetBuffer::<i32>::from_lengths(cells.clone().map(|cell| cell.text.len()));
     let mut bytes = Vec::with_capacity(offsets[cells.len()] as usize);
     let mut nulls = NullBufferBuilder::new(cells.len());
-    for cell in cells {
+    for (row, cell) in cells.enumerate() {
         bytes.extend_from_slice(cell.text);
-        nulls.append(!cell.is_null());
+        if cell.is_null() {
+            mark_null(&mut nulls, row);
+        }
     }
-    let values = StringArray::try_new(offsets, bytes.into(), nulls.finish()).or_bug()?;
+    let nulls = finish_nulls(nulls, offsets.len() - 1);
+    let values = StringArray::try_new(offsets, bytes.into(), nulls).or_bug()?;
     Ok(Converted { values: Arc::new(values), bad_rows: Vec::new() })
 }
 
@@ -130,10 +133,23 @@ fn parse_each<'a, V: Default>(
             }
             cell = trimmed;
         };
-        nulls.append(value.is_some());
+        if value.is_none() {
+            mark_null(&mut nulls, values.len());
+        }
         values.push(value.unwrap_or_default());
     }
-    Parsed { values, nulls: nulls.finish(), bad_rows }
+    Parsed { nulls: finish_nulls(nulls, values.len()), values, bad_rows }
+}
+
+/// With the values since the last NULL, which thus cost no call each.
+fn mark_null(nulls: &mut NullBufferBuilder, row: usize) {
+    nulls.append_n_non_nulls(row - nulls.len());
+    nulls.append_null();
+}
+
+fn finish_nulls(mut nulls: NullBufferBuilder, rows: usize) -> Option<NullBuffer> {
+    nulls.append_n_non_nulls(rows - nulls.len());
+    nulls.finish()
 }
 
 impl<V> Parsed<V> {

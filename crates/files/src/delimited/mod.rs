@@ -21,7 +21,7 @@ use self::dialect::{Dialect, SAMPLE_ROWS};
 use self::heading::{Heading, left_out};
 use self::split::{Grid, Row};
 use crate::batch::{Batch, Plan, SetAside};
-use crate::convert::parse_column;
+use crate::convert::{Converted, parse_column};
 use crate::infer::Profile;
 use crate::input::{Format, InputFile, unreadable};
 use crate::parallel::map_ahead;
@@ -29,6 +29,9 @@ use crate::survey::{BatchStream, Contents, FoundColumn, Reader, Request, Survey}
 use crate::value::Cell;
 use crate::wording::{counted, quoted};
 use crate::workbook::Sheet;
+
+/// Columns are read one after another, over few enough rows to stay in a core's own cache.
+const TILE_ROWS: usize = 512;
 
 pub(crate) fn survey_text(file: &InputFile, request: &Request) -> Result<Survey> {
     let Request { options, job, .. } = request;
@@ -227,7 +230,7 @@ impl Table {
         let blocks = self.text.blocks(file.try_clone().map_err(unreadable)?);
         let mut all = Findings { profiles: profiles.clone(), ..Findings::default() };
         let examine = move |block| Ok(self.examine(self.body(block)?, profiles.clone()));
-        for findings in map_ahead(blocks, examine)? {
+        for findings in map_ahead(blocks, examine) {
             all.add(findings?);
             request.report(file.stream_position().map_err(unreadable)? as f64 / size as f64)?;
         }
@@ -236,9 +239,11 @@ impl Table {
 
     fn examine(&self, body: Body, mut profiles: Vec<Profile>) -> Findings {
         let Body { grid, misshapen, empty_rows, notes } = body;
-        for (column, profile) in profiles.iter_mut().enumerate() {
-            let cells = grid.rows.iter().map(|row| (grid.cell(row, column), row.line));
-            profile.observe(cells, self.heading.is_quoted_sparingly);
+        for rows in grid.rows.chunks(TILE_ROWS) {
+            for (column, profile) in profiles.iter_mut().enumerate() {
+                let cells = rows.iter().map(|row| (grid.cell(row, column), row.line));
+                profile.observe(cells, self.heading.is_quoted_sparingly);
+            }
         }
         Findings {
             profiles,
@@ -252,9 +257,14 @@ impl Table {
 
     fn convert(&self, body: Body, plan: &Plan) -> Result<Batch> {
         let Body { grid, misshapen, .. } = body;
-        let columns = plan.columns().map(|(position, data_type, spelling)| {
-            parse_column(grid.rows.iter().map(|row| grid.cell(row, position)), data_type, spelling)
-        });
+        let mut columns: Vec<_> = plan.columns().map(|column| (column, Vec::new())).collect();
+        // With no rows, each column still needs its empty array.
+        for rows in grid.rows.chunks(TILE_ROWS).chain(grid.rows.is_empty().then_some(&[][..])) {
+            for ((position, data_type, spelling), tiles) in &mut columns {
+                tiles.push(parse_column(rows.iter().map(|row| grid.cell(row, *position)), data_type, *spelling)?);
+            }
+        }
+        let columns = columns.into_iter().map(|(_, tiles)| Converted::joined(&tiles));
         let texts = |row: &Row| plan.positions.iter().map(|&at| grid.cell(row, at).to_text()).collect();
         let lines = grid.rows.iter().map(|row| row.line).collect();
         let mut batch = plan.assemble(columns, lines, |at| Ok(texts(&grid.rows[at])))?;
@@ -271,7 +281,7 @@ impl Table {
 impl Reader for Table {
     fn batches(self: Arc<Self>, plan: Plan) -> Result<BatchStream> {
         let blocks = self.text.blocks(self.text.open()?);
-        Ok(Box::new(map_ahead(blocks, move |block| self.convert(self.body(block)?, &plan))?))
+        Ok(Box::new(map_ahead(blocks, move |block| self.convert(self.body(block)?, &plan))))
     }
 }
 

@@ -90,6 +90,7 @@ impl Grid {
         Cell { text: &self.text[span.start as usize..span.end as usize], kind: span.kind }
     }
 
+    #[inline]
     pub fn cells(&self, row: &Row) -> impl Iterator<Item = Cell<'_>> + Clone {
         (0..row.width).map(|column| self.cell(row, column))
     }

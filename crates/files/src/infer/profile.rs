@@ -97,8 +97,7 @@ impl Profile {
 
     /// Takes in cells with their lines.
     pub fn observe<'a>(&mut self, cells: impl Iterator<Item = (Cell<'a>, u64)>, empty_is_text: bool) {
-        const ENOUGH_TEXTS: u64 = 16;
-        if self.goal == Goal::Nothing {
+        if self.has_seen_enough() {
             return;
         }
         for (cell, line) in cells {
@@ -110,10 +109,15 @@ impl Profile {
                 continue;
             }
             self.observe_any(cell, line, empty_is_text);
-            if self.goal == Goal::FindType && self.texts.count > self.values().max(ENOUGH_TEXTS) {
+            if self.has_seen_enough() {
                 return;
             }
         }
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        const ENOUGH_TEXTS: u64 = 16;
+        self.goal == Goal::Nothing || self.goal == Goal::FindType && self.texts.count > self.values().max(ENOUGH_TEXTS)
     }
 
     fn observe_any(&mut self, written: Cell, line: u64, empty_is_text: bool) {

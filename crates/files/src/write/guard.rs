@@ -4,7 +4,12 @@ use anabranch_model::DecimalMark;
 
 use crate::value::{Look, Number};
 
+#[inline]
 pub(super) fn is_formula(text: &str) -> bool {
+    !text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) && opens_as_formula(text)
+}
+
+fn opens_as_formula(text: &str) -> bool {
     const OPENERS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     let is_number = || {
         let number = Number::parse(text.as_bytes(), DecimalMark::Point);

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 
 use anabranch_model::{Error, Result};
 use tempfile::TempPath;
@@ -11,6 +13,7 @@ use tempfile::TempPath;
 pub(super) struct PendingFile {
     temporary: TempPath,
     destination: PathBuf,
+    syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl PendingFile {
@@ -29,18 +32,35 @@ impl PendingFile {
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions()).map_err(|cause| failed(&cause))?;
         }
-        Ok((Self { temporary, destination: real }, file))
+        Ok((Self { temporary, destination: real, syncing: None }, file))
     }
 
-    pub fn publish(self, file: File) -> Result<()> {
+    /// Starts to bring what is written so far to the disk, so that `publish` has little to wait for.
+    pub fn sync_meanwhile(&mut self) -> Result<()> {
+        if self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.finish_syncing()?;
+            let file = File::options().write(true).open(&self.temporary);
+            // A file that is to be read-only cannot be opened again, and is synced at the end.
+            self.syncing = file.ok().map(|file| std::thread::spawn(move || file.sync_data()));
+        }
+        Ok(())
+    }
+
+    pub fn publish(mut self, file: File) -> Result<()> {
+        self.finish_syncing()?;
         file.sync_all().map_err(|cause| self.failed(cause))?;
         drop(file);
-        let Self { temporary, destination } = self;
+        let Self { temporary, destination, .. } = self;
         temporary.persist(&destination).map_err(|cause| unwritable(&destination, &cause.error))
     }
 
     pub fn failed(&self, cause: impl Display) -> Error {
         unwritable(&self.destination, &cause)
+    }
+
+    fn finish_syncing(&mut self) -> Result<()> {
+        let Some(syncing) = self.syncing.take() else { return Ok(()) };
+        syncing.join().map_err(|_| Error::internal("Syncing a file failed."))?.map_err(|cause| self.failed(cause))
     }
 }
 

@@ -1,111 +1,134 @@
 //! Rows as CSV or as lines of JSON, written to any stream.
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use anabranch_model::{Error, Result};
-use arrow::array::RecordBatch;
+use anabranch_model::Result;
+use arrow::array::{ArrayRef, RecordBatch};
 use arrow::datatypes::{Fields, Schema};
 
 use super::guard::is_formula;
 use super::text::Printer;
+use super::unwritable;
+use crate::parallel::Tasks;
 
-/// Writes batches as they come. Nothing is held back but the stream's own buffer.
+/// Prints a few batches at a time, on all cores, and writes them in order.
 pub struct RowWriter<W: Write> {
     out: W,
     format: Format,
-    /// Text not yet handed to `out`.
-    pending: String,
+    /// Until it is written.
+    header: Text,
+    printing: Tasks<Text>,
     guarded_cells: u64,
 }
 
+#[derive(Clone)]
 enum Format {
-    Csv,
-    /// For spreadsheets: text that would run as a formula gets an apostrophe in front.
-    GuardedCsv,
+    /// For spreadsheets, text that would run as a formula is guarded with an apostrophe in front.
+    Csv {
+        guards: bool,
+    },
     Json(Fields),
+}
+
+#[derive(Default)]
+struct Text {
+    lines: String,
+    guarded_cells: u64,
 }
 
 impl<W: Write> RowWriter<W> {
     /// CSV with a header. NULL is an empty field and the empty string is `""`.
     pub fn csv(out: W, schema: &Schema) -> Self {
-        Self::with_header(out, Format::Csv, schema)
+        Self::with_header(out, schema, false)
     }
 
-    pub(super) fn guarded_csv(out: W, schema: &Schema) -> Self {
-        Self::with_header(out, Format::GuardedCsv, schema)
-    }
-
-    fn with_header(out: W, format: Format, schema: &Schema) -> Self {
-        let mut writer = Self { out, format, pending: String::new(), guarded_cells: 0 };
+    pub(super) fn with_header(out: W, schema: &Schema, guards: bool) -> Self {
+        let mut header = Text::default();
         let mut names: Vec<_> = schema.fields().iter().map(|field| field.name().clone()).collect();
-        names.iter_mut().for_each(|name| writer.guard(name));
-        push_csv_row(names.iter().map(Some), &mut writer.pending);
-        writer
+        names.iter_mut().filter(|_| guards).for_each(|name| header.guard(name));
+        push_csv_row(names.iter().map(Some), &mut header.lines);
+        Self { out, format: Format::Csv { guards }, header, printing: Tasks::new(), guarded_cells: 0 }
     }
 
     /// One object a line, with every digit of every number.
     pub fn json(out: W, schema: &Schema) -> Self {
-        Self { out, format: Format::Json(schema.fields().clone()), pending: String::new(), guarded_cells: 0 }
+        let format = Format::Json(schema.fields().clone());
+        Self { out, format, header: Text::default(), printing: Tasks::new(), guarded_cells: 0 }
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
-        match &self.format {
-            Format::Csv | Format::GuardedCsv => self.push_csv(batch)?,
-            Format::Json(fields) => self.push_json(&fields.clone(), batch)?,
-        }
-        self.send()
+        let (format, batch) = (self.format.clone(), batch.clone());
+        let printed = self.printing.start(move || match format {
+            Format::Csv { guards } => Text::csv(&batch, guards),
+            Format::Json(fields) => Text::json(&batch, &fields),
+        })?;
+        self.send(printed)
     }
 
-    /// Flushes the stream and gives it back.
-    pub fn finish(mut self) -> Result<W> {
-        self.send()?;
+    /// Flushes the stream. Gives it back, with the number of cells that were guarded.
+    pub fn finish(mut self) -> Result<(W, u64)> {
+        self.send(None)?;
+        while let Some(printed) = self.printing.next() {
+            self.send(Some(printed?))?;
+        }
         self.out.flush().map_err(unwritable)?;
-        Ok(self.out)
+        Ok((self.out, self.guarded_cells))
     }
 
-    pub(super) fn guarded_cells(&self) -> u64 {
-        self.guarded_cells
-    }
-
-    fn guard(&mut self, text: &mut String) {
-        if matches!(self.format, Format::GuardedCsv) && is_formula(text) {
-            text.insert(0, '\'');
-            self.guarded_cells += 1;
+    fn send(&mut self, printed: Option<Text>) -> Result<()> {
+        for text in [std::mem::take(&mut self.header)].into_iter().chain(printed) {
+            self.out.write_all(text.lines.as_bytes()).map_err(unwritable)?;
+            self.guarded_cells += text.guarded_cells;
         }
+        Ok(())
     }
+}
 
-    fn push_csv(&mut self, batch: &RecordBatch) -> Result<()> {
-        let columns = Printer::of_columns(batch)?;
-        let mut text = String::new();
+impl Text {
+    fn csv(batch: &RecordBatch, guards: bool) -> Result<Self> {
+        let is_bare = |column: &ArrayRef| column.data_type().is_integer() || column.data_type().is_decimal();
+        let columns: Vec<_> =
+            Printer::of_columns(batch)?.into_iter().zip(batch.columns().iter().map(is_bare)).collect();
+        let (mut text, mut cell) = (Self::default(), String::new());
+        text.lines.reserve(batch.num_rows() * batch.num_columns() * 10);
         for row in 0..batch.num_rows() {
-            for (index, column) in columns.iter().enumerate() {
+            for (index, (column, is_bare)) in columns.iter().enumerate() {
                 if index > 0 {
-                    self.pending.push(',');
+                    text.lines.push(',');
                 }
-                text.clear();
-                if column.print(row, &mut text)? {
-                    self.guard(&mut text);
-                    push_csv_field(&text, &mut self.pending);
+                let start = text.lines.len();
+                if !column.print(row, &mut text.lines)? || *is_bare {
+                    continue;
+                }
+                let printed = &text.lines[start..];
+                if needs_quotes(printed) || guards && is_formula(printed) {
+                    printed.clone_into(&mut cell);
+                    text.lines.truncate(start);
+                    if guards {
+                        text.guard(&mut cell);
+                    }
+                    push_csv_field(&cell, &mut text.lines);
                 }
             }
-            self.pending.push('\n');
+            text.lines.push('\n');
         }
-        Ok(())
+        Ok(text)
     }
 
-    fn push_json(&mut self, fields: &Fields, batch: &RecordBatch) -> Result<()> {
-        let objects = Printer::objects(fields, batch.columns())?;
+    fn json(batch: &RecordBatch, fields: &Fields) -> Result<Self> {
+        let (objects, mut text) = (Printer::objects(fields, batch.columns())?, Self::default());
         for row in 0..batch.num_rows() {
-            objects.print(row, &mut self.pending)?;
-            self.pending.push('\n');
+            objects.print(row, &mut text.lines)?;
+            text.lines.push('\n');
         }
-        Ok(())
+        Ok(text)
     }
 
-    fn send(&mut self) -> Result<()> {
-        self.out.write_all(self.pending.as_bytes()).map_err(unwritable)?;
-        self.pending.clear();
-        Ok(())
+    fn guard(&mut self, cell: &mut String) {
+        if is_formula(cell) {
+            cell.insert(0, '\'');
+            self.guarded_cells += 1;
+        }
     }
 }
 
@@ -121,14 +144,25 @@ pub(crate) fn push_csv_row(fields: impl Iterator<Item = Option<impl AsRef<str>>>
     out.push('\n');
 }
 
-/// Also quotes what a reader might trim, or take for another separator.
 fn push_csv_field(text: &str, out: &mut String) {
-    let is_special = |byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t' | b'|');
-    if text.is_empty() || text.trim().len() < text.len() || text.bytes().any(is_special) {
-        push_quoted(text, out);
-    } else {
-        out.push_str(text);
-    }
+    if needs_quotes(text) { push_quoted(text, out) } else { out.push_str(text) }
+}
+
+/// Also what a reader might trim, or take for another separator.
+#[inline]
+fn needs_quotes(text: &str) -> bool {
+    const SPECIAL: [bool; 256] = {
+        let (mut special, mut byte) = ([false; 256], 0);
+        while byte < special.len() {
+            special[byte] = matches!(byte as u8, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t' | b'|');
+            byte += 1;
+        }
+        special
+    };
+    text.is_empty()
+        || text.starts_with(char::is_whitespace)
+        || text.ends_with(char::is_whitespace)
+        || text.bytes().fold(false, |found, byte| found | SPECIAL[usize::from(byte)])
 }
 
 pub(crate) fn push_quoted(text: &str, out: &mut String) {
@@ -140,8 +174,4 @@ pub(crate) fn push_quoted(text: &str, out: &mut String) {
         }
     }
     out.push('"');
-}
-
-fn unwritable(cause: io::Error) -> Error {
-    Error::storage(format!("The rows cannot be written: {cause}"))
 }

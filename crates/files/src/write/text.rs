@@ -7,12 +7,16 @@ use anabranch_model::{Error, Result};
 use arrow::array::timezone::Tz;
 use arrow::array::{Array, ArrayRef, AsArray, MapArray, RecordBatch};
 use arrow::buffer::{NullBuffer, ScalarBuffer};
-use arrow::datatypes::{ArrowNativeType, DataType, Date32Type, Decimal128Type, DecimalType, Fields, TimeUnit};
+use arrow::datatypes::{
+    ArrowNativeType, ArrowPrimitiveType, DataType, Date32Type, Decimal128Type, Fields, Int32Type, Int64Type, TimeUnit,
+};
 use arrow::error::ArrowError;
 use arrow::util::display::{ArrayFormatter, FormatOptions};
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Offset, TimeZone};
+use chrono::{DateTime, Offset, TimeZone};
+use itoa::Buffer as Digits;
 
-use crate::value::{DAYS_IN_400_YEARS, variant};
+use super::digits::{push_date, push_decimal, push_time};
+use crate::value::variant;
 
 /// Each value as the grid, the terminal and CSV show it. NULL is `None`.
 pub fn cell_texts(column: &dyn Array) -> Result<Vec<Option<String>>> {
@@ -60,6 +64,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Appends the value and returns true, or returns false for NULL.
+    #[inline]
     pub fn print(&self, row: usize, out: &mut String) -> Result<bool> {
         if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
             return Ok(false);
@@ -79,20 +84,19 @@ fn text_of(column: &dyn Array) -> Result<Print<'_>> {
     Ok(match column.data_type() {
         DataType::Dictionary(..) => looked_up(column, text_of)?,
         DataType::Timestamp(unit, zone) => timestamps(column, *unit, zone.as_deref())?,
-        DataType::Date32 => {
-            let days = column.as_primitive::<Date32Type>();
+        DataType::Utf8 => {
+            let texts = column.as_string::<i32>();
             Box::new(|row, out| {
-                push_date(days.value(row).into(), out);
+                out.push_str(texts.value(row));
                 Ok(())
             })
         }
-        DataType::Decimal128(_, scale) => {
-            // Arrow's formatter cuts a computed value down to its column's declared precision.
-            let values = column.as_primitive::<Decimal128Type>();
-            Box::new(|row, out| {
-                out.push_str(&Decimal128Type::format_decimal(values.value(row), u8::MAX, *scale));
-                Ok(())
-            })
+        DataType::Int32 => primitives::<Int32Type>(column, |value, out| out.push_str(Digits::new().format(value))),
+        DataType::Int64 => primitives::<Int64Type>(column, |value, out| out.push_str(Digits::new().format(value))),
+        DataType::Date32 => primitives::<Date32Type>(column, |days, out| push_date(days.into(), out)),
+        // Arrow's formatter cuts a computed value down to its column's declared precision.
+        &DataType::Decimal128(_, scale) => {
+            primitives::<Decimal128Type>(column, move |units, out| push_decimal(units, scale, out))
         }
         DataType::List(_)
         | DataType::LargeList(_)
@@ -145,6 +149,17 @@ fn json_of(column: &dyn Array) -> Result<Print<'_>> {
             }))
         }
     }
+}
+
+fn primitives<'a, T: ArrowPrimitiveType>(
+    column: &'a dyn Array,
+    push: impl Fn(T::Native, &mut String) + 'a,
+) -> Print<'a> {
+    let values = column.as_primitive::<T>().values();
+    Box::new(move |row, out| {
+        push(values[row], out);
+        Ok(())
+    })
 }
 
 fn looked_up<'a>(column: &'a dyn Array, print_of: fn(&'a dyn Array) -> Result<Print<'a>>) -> Result<Print<'a>> {
@@ -227,10 +242,9 @@ fn timestamps<'a>(column: &dyn Array, unit: TimeUnit, zone: Option<&str>) -> Res
             zone.offset_from_utc_datetime(&instant.naive_utc()).fix()
         });
         let local = seconds.saturating_add(offset.map_or(0, |it| it.local_minus_utc().into()));
-        let second_of_day = local.rem_euclid(86_400) as u32;
-        let time = NaiveTime::from_num_seconds_from_midnight_opt(second_of_day, nanos as u32);
         push_date(local.div_euclid(86_400), out);
-        let _ = write!(out, " {}", time.unwrap_or_default());
+        out.push(' ');
+        push_time(local.rem_euclid(86_400) as u32, nanos as u32, out);
         if let Some(offset) = offset {
             let _ = write!(out, "{offset}");
         }
@@ -245,20 +259,6 @@ pub(crate) fn ticks_per_second(unit: TimeUnit) -> i64 {
         TimeUnit::Microsecond => 1_000_000,
         TimeUnit::Nanosecond => 1_000_000_000,
     }
-}
-
-/// Tables hold years beyond chrono's range, so this leans on the calendar's 400-year cycle.
-fn push_date(days_since_1970: i64, out: &mut String) {
-    const DAYS_IN_CYCLE: i64 = DAYS_IN_400_YEARS as i64;
-    let day = days_since_1970.rem_euclid(DAYS_IN_CYCLE) as i32;
-    let date = NaiveDate::from_epoch_days(day).unwrap_or_default();
-    let year = i64::from(date.year()) + 400 * days_since_1970.div_euclid(DAYS_IN_CYCLE);
-    let sign = match year {
-        ..0 => "-",
-        0..10_000 => "",
-        _ => "+",
-    };
-    let _ = write!(out, "{sign}{:04}-{:02}-{:02}", year.abs(), date.month(), date.day());
 }
 
 fn unprintable(cause: ArrowError) -> Error {

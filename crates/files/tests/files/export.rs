@@ -80,6 +80,41 @@ fn any_double_comes_back_from_csv() {
 }
 
 #[test]
+fn decimals_and_times_are_spelled_as_arrow_spells_them() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut number =
+        |most_digits| random.i64(..) % 10_i64.pow(random.u32(..=most_digits)) * 10_i64.pow(random.u32(..=6));
+    let decimals = Decimal128Array::from_iter_values((0..500).map(|_| i128::from(number(12)) * i128::from(number(1))));
+    let mut columns: Vec<ArrayRef> = [0, 1, 4, 19, 20]
+        .map(|scale| Arc::new(decimals.clone().with_precision_and_scale(38, scale).unwrap()) as _)
+        .into();
+    columns.push(Arc::new(TimestampNanosecondArray::from_iter_values((0..500).map(|_| number(12)))));
+    columns.push(Arc::new(Date32Array::from_iter_values((0..500).map(|_| (number(12) % 4_000_000) as i32))));
+    for column in columns {
+        let theirs = |row| Some(arrow::util::display::array_value_to_string(&column, row).unwrap().replace('T', " "));
+        assert_eq!(cell_texts(&column).unwrap(), (0..column.len()).map(theirs).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn many_batches_of_many_columns_keep_their_order() {
+    let part = |first: i64| {
+        let numbers = |column| Arc::new(Int64Array::from_iter_values(first + column..first + column + 3)) as ArrayRef;
+        let texts = Arc::new(StringArray::from(vec!["x".repeat(400_000); 3])) as ArrayRef;
+        let columns = (0..20).map(|column| (format!("c{column}"), numbers(column), true));
+        RecordBatch::try_from_iter_with_nullable(columns.chain([("text".to_owned(), texts, true)])).unwrap()
+    };
+    let batches: Vec<_> = (0..45).map(|batch| part(batch * 100)).collect();
+    for name in ["out.csv", "out.parquet"] {
+        let files = Files::none().with(name, "old");
+        let mut export = Export::create(&files.paths[0], batches[0].schema(), true).unwrap();
+        batches.iter().for_each(|batch| export.write(batch).unwrap());
+        assert_eq!(export.finish().unwrap().rows, 135);
+        assert!(files.cells() == batches.iter().flat_map(cells_of).collect::<Vec<_>>(), "{name}");
+    }
+}
+
+#[test]
 fn csv_for_spreadsheets_guards_formulas() {
     let texts = StringArray::from(vec!["=1+1", "@x", "-5", "-2+3"]);
     let batch = batch_of([("+a", Arc::new(texts)), ("n", Arc::new(Int64Array::from(vec![-1; 4])))]);
@@ -112,7 +147,7 @@ fn json_has_every_digit() {
         r#""map":{"2":"a\"b","1":null}}"#,
         "\n"
     );
-    assert_eq!(String::from_utf8(writer.finish().unwrap()).unwrap(), expected);
+    assert_eq!(String::from_utf8(writer.finish().unwrap().0).unwrap(), expected);
 }
 
 #[test]

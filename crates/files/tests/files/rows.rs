@@ -32,6 +32,21 @@ fn every_row_is_kept_or_set_aside_with_its_reason() {
 }
 
 #[test]
+fn nulls_and_bad_values_far_into_a_file_stay_in_their_rows() {
+    let number = |row: u64| if row % 700 == 699 { "x".to_owned() } else { (row % 100).to_string() };
+    let line = |row| if row % 512 == 511 { format!("{row},,\n") } else { format!("{row},{},a\n", number(row)) };
+    let mut files = csv(format!("id,n,text\n{}", (0..2000).map(line).collect::<String>()));
+    files.types.chosen = vec![("n".into(), DataType::Int8)];
+    let batch = files.read(BadRows::SetAside).unwrap().remove(0);
+    assert_eq!(batch.set_aside.iter().map(|row| row.line).collect::<Vec<_>>(), [701, 1401]);
+    let kept = (0..2000).filter(|row| row % 700 != 699).map(|row| {
+        let has_values = row % 512 != 511;
+        vec![Some(row.to_string()), has_values.then(|| number(row)), has_values.then(|| "a".to_owned())]
+    });
+    assert_eq!(cells_of(&batch.rows), kept.collect::<Vec<_>>());
+}
+
+#[test]
 fn rows_and_lines_survive_being_cut_into_blocks() {
     let mut random = fastrand::Rng::with_seed(7);
     let (mut text, mut line) = (String::from("id,a,b\n"), 2);

@@ -1,5 +1,6 @@
 //! Narrows two versions of a table to the rows that may differ, from their metadata.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
@@ -17,11 +18,19 @@ use crate::{Batches, ColumnMatch, RowCodec, State, lazily, options};
 /// Up to this many rows in the files that differ, only their keys are looked at in shared files.
 const FEW_ROWS: i64 = 1_000_000;
 /// With one key for every so many rows, or fewer, it pays to find their rows before decoding any.
-const SPARSE: u64 = 64;
+const SPARSE: u64 = 8;
 
 /// Every row that differs is in here; any other row is on both sides or on neither.
 pub struct Changed {
     groups: Vec<Group>,
+    is_in_key_order: bool,
+}
+
+/// Some of the rows that may differ, before and after, each side with all its own columns.
+pub struct ChangedRows {
+    pub sides: [Batches; 2],
+    /// Otherwise, rows that both sides hold only tend to come in the same order.
+    pub is_in_key_order: bool,
 }
 
 struct Group {
@@ -48,7 +57,7 @@ impl Changed {
             if before.schema() == after.schema() {
                 drop_shared_parts(&mut sides);
             }
-            return Ok(Self { groups: vec![Group { sides, keys: None }] });
+            return Ok(Self { groups: vec![Group { sides, keys: None }], is_in_key_order: false });
         }
         let sets = [before.files().await?, after.files().await?];
         let mut groups = Vec::new();
@@ -91,7 +100,7 @@ impl Changed {
                 groups.push(Group { sides, keys });
             }
         }
-        Ok(Self { groups })
+        Ok(Self { groups, is_in_key_order: before.schema().is_keyed() })
     }
 
     /// Where rows were only added, or only removed: which, and the parts that hold them.
@@ -105,18 +114,20 @@ impl Changed {
         }
     }
 
-    /// Each side with all its own columns. Rows that both hold tend to come in the same order.
-    pub fn read(&self) -> [Batches; 2] {
-        let read = |side: usize, group: &Group, part: &Part| match group.keys.clone() {
-            Some(keys) => lazily(keys.rows_in(part.clone(), side)),
-            None => part.read(&part.state.schema().all_columns(), &[]),
+    /// In shares that can be compared side by side. None is read until it is polled.
+    pub fn read(&self) -> Vec<ChangedRows> {
+        let read = |group: &Group, side: usize| {
+            let open = |part: &Part| match group.keys.clone() {
+                Some(keys) => lazily(keys.rows_in(part.clone(), side)),
+                None => part.read(&part.state.schema().all_columns(), &[]),
+            };
+            let parts: Vec<_> = group.sides[side].iter().map(open).collect();
+            // Several groups fill the cores without reading ahead within each.
+            prefetched(if self.groups.len() > 1 { stream::iter(parts).flatten().boxed() } else { in_order(parts) })
         };
-        [0, 1].map(|side| {
-            let parts =
-                self.groups.iter().flat_map(|group| group.sides[side].iter().map(move |part| read(side, group, part)));
-            let batches = in_order(parts.collect());
-            lazily(async move { Ok(prefetched(batches)) })
-        })
+        let rows =
+            |group| ChangedRows { sides: [0, 1].map(|side| read(group, side)), is_in_key_order: self.is_in_key_order };
+        self.groups.iter().map(rows).collect()
     }
 
     /// The parts of the earlier version that the later one does not have.
@@ -143,7 +154,9 @@ impl Keys {
         let hint = |side: usize| {
             Vec::from_iter(Condition::new(states[side].schema(), columns[side][0], Comparison::OneOf, keys.column(0)))
         };
-        Ok(Self { codec, encoded, conditions: [hint(0), hint(1)] })
+        let before = hint(0);
+        let after = if states[0].schema() == states[1].schema() { before.clone() } else { hint(1) };
+        Ok(Self { codec, encoded, conditions: [before, after] })
     }
 
     /// The part's rows that have one of the keys.
@@ -175,10 +188,17 @@ impl Keys {
             if key < std::mem::replace(&mut previous, key) {
                 rest = &self.encoded;
             }
-            if rest.first().is_some_and(|next| **next < *key) {
-                rest = &rest[rest.partition_point(|next| **next < *key)..];
+            match rest.first().map(|next| (**next).cmp(key)) {
+                Some(Ordering::Less) => {
+                    // Keys that are close together are found without a long search.
+                    let end = std::iter::successors(Some(2), |end| Some(end * 2))
+                        .find(|end| rest.get(*end).is_none_or(|next| **next >= *key))
+                        .map_or(rest.len(), |end: usize| end.min(rest.len()));
+                    rest = &rest[rest[..end].partition_point(|next| **next < *key)..];
+                    rest.first().is_some_and(|next| **next == *key)
+                }
+                order => order == Some(Ordering::Equal),
             }
-            rest.first().is_some_and(|next| **next == *key)
         };
         Ok(BooleanBuffer::collect_bool(keys.num_rows(), is_wanted).into())
     }

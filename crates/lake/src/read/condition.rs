@@ -1,6 +1,8 @@
 //! Simple tests on one column, used to skip files, row groups and rows. They are hints: a
 //! reader returns every row that passes, and may return others.
 
+use std::sync::Arc;
+
 use anabranch_model::Result;
 use arrow::array::{ArrayRef, Scalar};
 use arrow::compute::kernels::cmp;
@@ -18,7 +20,7 @@ pub struct Condition {
     pub(crate) column: usize,
     comparison: Comparison,
     /// Sorted.
-    values: Vec<Datum>,
+    values: Arc<[Datum]>,
     /// The same, as they were given.
     array: ArrayRef,
 }
@@ -61,7 +63,7 @@ impl Condition {
         values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
         values.dedup();
         let needs_value = !matches!(comparison, Comparison::IsNull | Comparison::IsNotNull);
-        (needs_value != values.is_empty()).then_some(Self { column, comparison, values, array })
+        (needs_value != values.is_empty()).then_some(Self { column, comparison, values: values.into(), array })
     }
 
     /// Whether one of these values of the column may pass.
@@ -116,7 +118,7 @@ impl Condition {
             Comparison::OneOf if self.values.len() > LONGEST_PUSHED_LIST => {
                 vec![build.greater_or_equal(name, value(0)), build.less_or_equal(name, value(self.values.len() - 1))]
             }
-            Comparison::OneOf => vec![build.is_in(name, self.values.clone())],
+            Comparison::OneOf => vec![build.is_in(name, self.values.to_vec())],
             Comparison::Below => vec![build.less_than(name, value(0))],
             Comparison::AtMost => vec![build.less_or_equal(name, value(0))],
             Comparison::Above => vec![build.greater_than(name, value(0))],

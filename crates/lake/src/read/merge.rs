@@ -13,8 +13,8 @@ use arrow::row::{Row, RowConverter, Rows, SortField};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Condition, FileRead};
-use crate::batches::{Stretch, gather};
 use crate::file_set::{DataFile, sorted_runs};
+use crate::stretches::{Stretch, gather};
 use crate::{Batches, Engine, Explain, RowCodec, Schema, State, batch_of};
 
 pub(crate) struct Merge {
@@ -78,7 +78,23 @@ impl Merge {
         let output = (0..columns.len()).chain([wanted.len(), wanted.len() + 1]).collect();
         let codec = RowCodec::of_columns(&layout, &keys)?;
         let merger = Merger { runs, keys, codec, precedence, layout, output, keep_retractions: self.keep_retractions };
-        Ok(stream::try_unfold(merger, async |mut merger| Ok(merger.next().await?.map(|batch| (batch, merger)))).boxed())
+        Ok(merger.into_stream())
+    }
+
+    /// For rows that are in no file yet. Each run has the table's columns, sequence number and kind, as
+    /// does the result, in which retractions stay.
+    pub fn runs(schema: &Schema, layout: SchemaRef, runs: Vec<Batches>) -> Result<Batches> {
+        let keys = schema.sort_columns();
+        let merger = Merger {
+            runs: runs.into_iter().map(|run| Run::new(run, false)).collect(),
+            codec: RowCodec::of_columns(&layout, &keys)?,
+            keys,
+            precedence: Precedence::new(schema, schema.sequence_columns())?,
+            output: (0..layout.fields().len()).collect(),
+            layout,
+            keep_retractions: true,
+        };
+        Ok(merger.into_stream())
     }
 }
 
@@ -158,6 +174,10 @@ struct Merger {
 }
 
 impl Merger {
+    fn into_stream(self) -> Batches {
+        stream::try_unfold(self, async |mut merger| Ok(merger.next().await?.map(|batch| (batch, merger)))).boxed()
+    }
+
     async fn next(&mut self) -> Result<Option<RecordBatch>> {
         for run in &mut self.runs {
             while run.current.as_ref().is_none_or(|cursor| cursor.at == cursor.batch.num_rows()) {

@@ -9,7 +9,7 @@ mod part;
 mod plan;
 mod positions;
 
-pub use changed::Changed;
+pub use changed::{Changed, ChangedRows};
 pub use condition::{Comparison, Condition};
 pub(crate) use file::FileRead;
 pub(crate) use merge::{Merge, Precedence, is_retraction};

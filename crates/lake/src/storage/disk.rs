@@ -103,9 +103,16 @@ pub(crate) fn local_path(path: &Path) -> io::Result<String> {
     Ok(absolute.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_end_matches('/').to_owned())
 }
 
+/// The path in a `file:` URL as Hadoop writes one, with no escapes. Anything else stays as it is.
+pub(crate) fn without_file_scheme(url: &str) -> &str {
+    let Some(path) = url.strip_prefix("file://").or(url.strip_prefix("file:")) else { return url };
+    // On Windows, `file:/C:/lake`.
+    path.strip_prefix('/').filter(|rest| Path::new(rest).is_absolute()).unwrap_or(path)
+}
+
 /// Says whether the file or directory is gone.
 pub(super) fn discard(path: &str) -> bool {
-    let path = Path::new(path.trim_start_matches("file:"));
+    let path = Path::new(without_file_scheme(path));
     let removal = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
     let failure = removal.err().filter(|error| error.kind() != ErrorKind::NotFound);
     failure.inspect(|error| tracing::warn!("could not discard {}: {error}", path.display())).is_none()

@@ -18,7 +18,7 @@ use paimon::io::{FileIO, FileIOProvider};
 use tokio::sync::watch;
 
 pub(crate) use self::directories::{hidden_name, is_hidden};
-pub(crate) use self::disk::local_path;
+pub(crate) use self::disk::{local_path, without_file_scheme};
 use self::operators::Stores;
 pub(crate) use self::operators::{Renewal, http_client};
 pub(crate) use self::store::{Listed, cause_of};

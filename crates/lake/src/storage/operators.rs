@@ -65,7 +65,7 @@ pub(super) fn split(path: &str) -> Result<(&str, &str)> {
         let (authority, key) = rest.split_once('/').unwrap_or((rest, ""));
         return Ok((&path[..scheme.len() + 3 + authority.len()], key));
     }
-    let local = path.strip_prefix("file://").or(path.strip_prefix("file:")).unwrap_or(path);
+    let local = super::without_file_scheme(path);
     let root = Path::new(local).ancestors().last().and_then(Path::to_str).filter(|root| !root.is_empty());
     let root = root.ok_or_else(|| Error::invalid(format!("{path} is not an absolute path.")))?;
     Ok((root, local[root.len()..].trim_start_matches('/')))

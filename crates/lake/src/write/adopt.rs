@@ -12,7 +12,7 @@ use super::edit::Edit;
 use super::file_writer::{FileWriter, Purpose};
 use super::foreign_file::{ForeignFile, ParquetInput};
 use super::row_writer::next_sequence_number;
-use crate::{Engine, Schema, Transaction, cores};
+use crate::{Engine, Schema, Transaction, lanes};
 
 impl Transaction {
     /// Returns the number of rows. Stages nothing, and returns nothing, unless every row can go in
@@ -61,7 +61,7 @@ async fn copy(files: &[Arc<ForeignFile>], writer: &mut FileWriter, most_bytes: u
     let groups: Vec<_> = groups.collect();
     let largest = files.iter().map(|file| file.largest_group()).max().unwrap_or(1);
     // Enough to keep the cores busy while the writer waits for the disk.
-    let ahead = (most_bytes / largest).max(cores().min(8));
+    let ahead = (most_bytes / largest).max(lanes());
     let count = groups.len() as f64;
     let check = |(file, group): (Arc<ForeignFile>, usize)| tokio::task::spawn_blocking(move || file.take(group));
     let mut checked = stream::iter(groups).map(check).buffered(ahead).enumerate().boxed();

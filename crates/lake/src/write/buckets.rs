@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anabranch_model::{Error, Result};
 use arrow::array::RecordBatch;
+use foldhash::fast::RandomState;
 use paimon::spec::{BinaryRow, BucketFunctionType, Datum, batch_hash_codes};
 
 use super::Scratch;
@@ -22,7 +23,7 @@ pub(super) struct Router {
     existing: State,
     decoder: Partitions,
     codec: RowCodec,
-    places: HashMap<Box<[u8]>, usize>,
+    places: HashMap<Box<[u8]>, usize, RandomState>,
     partitions: Vec<Known>,
 }
 
@@ -41,7 +42,7 @@ impl Router {
             existing: existing.clone(),
             decoder: Partitions::new(existing.branch().table(), schema),
             codec: RowCodec::of_columns(schema.arrow(), &schema.partition_columns())?,
-            places: HashMap::new(),
+            places: HashMap::default(),
             partitions: Vec::new(),
         })
     }

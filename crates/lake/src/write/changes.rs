@@ -19,10 +19,10 @@ use super::donor::Donor;
 use super::edit::Edit;
 use super::file_writer::{Output, Purpose};
 use super::row_writer::{DELETE, Mode, RowWriter};
-use crate::batches::{extend_stretches, gather};
 use crate::file_set::DataFile;
 use crate::partition::Bucket;
 use crate::read::{Condition, FileRead};
+use crate::stretches::{extend_stretches, gather};
 use crate::{Batches, Part, State, Transaction, batch_of, cores, lazily, memory_size, prefetched};
 
 /// A row's id is its part's number, then this many bits of position.

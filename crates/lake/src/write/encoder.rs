@@ -1,6 +1,7 @@
 //! Parquet as Java Paimon lays it out: one row group at a time, and a finished file's statistics.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anabranch_model::{OrBug, Result};
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
@@ -13,9 +14,9 @@ use parquet::arrow::arrow_reader::statistics::StatisticsConverter;
 use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, ArrowWriter, ArrowWriterOptions, compute_leaves,
 };
-use parquet::basic::{Compression, ZstdLevel};
+use parquet::basic::{Compression, Encoding, PageType, ZstdLevel};
 use parquet::file::metadata::{FileMetaData, ParquetMetaData};
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnPath, SchemaDescriptor};
 
@@ -39,7 +40,10 @@ pub(super) struct Encoder {
     sources: Vec<usize>,
     properties: Arc<WriterProperties>,
     file_schema: SchemaDescriptor,
-    columns: ArrowRowGroupWriterFactory,
+    with_dictionaries: ArrowRowGroupWriterFactory,
+    without_dictionaries: ArrowRowGroupWriterFactory,
+    /// For each leaf, whether its dictionary has overflowed. Later row groups then do not try one.
+    is_diverse: Vec<AtomicBool>,
 }
 
 impl Encoder {
@@ -73,17 +77,22 @@ impl Encoder {
             .set_column_dictionary_enabled(ColumnPath::from(paimon::spec::SEQUENCE_NUMBER_FIELD_NAME), false)
             .set_write_batch_size(4096)
             .set_coerce_types(true);
-        let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
-        let writer = ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options).or_bug()?;
-        let (model, columns) = writer.into_serialized_writer().or_bug()?;
+        let open = |properties: WriterPropertiesBuilder| {
+            let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
+            ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options)?.into_serialized_writer()
+        };
+        let (model, with_dictionaries) = open(properties.clone()).or_bug()?;
+        let (_, without_dictionaries) = open(properties.set_dictionary_enabled(false)).or_bug()?;
         let file_schema = SchemaDescriptor::new(int96::relabel_schema(&model.schema_descr().root_schema_ptr())?);
         Ok(Self {
             schema: schema.clone(),
             stored,
             sources,
             properties: model.properties().clone(),
+            is_diverse: file_schema.columns().iter().map(|_| AtomicBool::new(false)).collect(),
             file_schema,
-            columns,
+            with_dictionaries,
+            without_dictionaries,
         })
     }
 
@@ -108,7 +117,13 @@ impl Encoder {
 
     /// One for each leaf of the stored columns.
     pub fn writers(&self) -> Result<Vec<ArrowColumnWriter>> {
-        self.columns.create_column_writers(0).or_bug()
+        let mut writers = self.with_dictionaries.create_column_writers(0).or_bug()?;
+        let is_diverse = |leaf: usize| self.is_diverse[leaf].load(Ordering::Relaxed);
+        if (0..writers.len()).any(is_diverse) {
+            let plain = self.without_dictionaries.create_column_writers(0).or_bug()?.into_iter().enumerate();
+            plain.filter(|(leaf, _)| is_diverse(*leaf)).for_each(|(leaf, writer)| writers[leaf] = writer);
+        }
+        Ok(writers)
     }
 
     pub fn encode(&self, batches: &[RecordBatch]) -> Result<RowGroup> {
@@ -141,6 +156,10 @@ impl Encoder {
 
     pub fn close(&self, writer: ArrowColumnWriter, leaf: usize, has_nan: bool) -> Result<ArrowColumnChunk> {
         let mut chunk = writer.close().or_bug()?;
+        let mut pages = chunk.close().metadata.page_encoding_stats().into_iter().flatten();
+        if pages.any(|pages| (pages.page_type, pages.encoding) == (PageType::DATA_PAGE, Encoding::PLAIN)) {
+            self.is_diverse[leaf].store(true, Ordering::Relaxed);
+        }
         // Java would skip the row group by a maximum that leaves NaN out.
         if has_nan {
             let closed = chunk.close_mut();

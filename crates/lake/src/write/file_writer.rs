@@ -15,11 +15,12 @@ use super::Scratch;
 use super::encoder::Encoder;
 use super::row_group::{Facts, Layout, RowGroup};
 use super::scratch::Creation;
-use crate::batches::{BATCH_ROWS, Stretch, gather};
+use crate::batches::BATCH_ROWS;
 use crate::file_set::DataFile;
 use crate::partition::Bucket;
+use crate::stretches::{Stretch, gather, in_groups, rows_within};
 use crate::values::Summary;
-use crate::{Batches, Schema, State, cores, memory_size};
+use crate::{Batches, Schema, State, lanes, memory_size};
 
 const ROW_GROUP_ROWS: usize = 128 << 10;
 const ROW_GROUP_BYTES: usize = 24 << 20;
@@ -125,8 +126,7 @@ impl FileWriter {
 
     /// Writes the stretches of `batches`. They are gathered by the threads that encode them.
     pub async fn write_stretches(&mut self, batches: &Arc<[RecordBatch]>, stretches: Vec<Stretch>) -> Result<()> {
-        let row_bytes = memory_size(&batches[0]) / batches[0].num_rows().max(1);
-        let group_rows = (self.output.row_group_bytes() / row_bytes.max(1)).clamp(1, ROW_GROUP_ROWS);
+        let group_rows = rows_within(self.output.row_group_bytes(), batches).min(ROW_GROUP_ROWS);
         for group in in_groups(stretches, group_rows) {
             let batches = batches.clone();
             self.encode(move || in_groups(group, BATCH_ROWS).iter().map(|rows| gather(&batches, rows)).collect())
@@ -163,7 +163,7 @@ impl FileWriter {
     async fn encode(&mut self, rows: impl FnOnce() -> Result<Vec<RecordBatch>> + Send + 'static) -> Result<()> {
         let encoder = self.output.encoder.clone();
         self.encoding.push_back(tokio::task::spawn_blocking(move || encoder.encode(&rows()?)));
-        self.append_encoded(cores().min(8)).await
+        self.append_encoded(lanes()).await
     }
 
     async fn append_encoded(&mut self, leave_running: usize) -> Result<()> {
@@ -252,23 +252,4 @@ impl FileWriter {
         self.written.push(file);
         Ok(())
     }
-}
-
-/// Cuts the stretches into groups of `rows` rows.
-fn in_groups(stretches: Vec<Stretch>, rows: usize) -> Vec<Vec<Stretch>> {
-    let (mut groups, mut room) = (Vec::<Vec<Stretch>>::new(), 0);
-    for (batch, mut range) in stretches {
-        while !range.is_empty() {
-            if room == 0 {
-                groups.push(Vec::new());
-                room = rows;
-            }
-            let length = range.len().min(room);
-            let last = groups.len() - 1;
-            groups[last].push((batch, range.start..range.start + length));
-            range.start += length;
-            room -= length;
-        }
-    }
-    groups
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anabranch_model::Result;
+use foldhash::fast::RandomState;
 use paimon::spec::{FileKind, IndexFileMeta, IndexManifestEntry};
 
 use super::Scratch;
@@ -14,7 +15,7 @@ use crate::{Schema, State};
 /// One partition's.
 pub(super) struct HashedBuckets {
     partition: Arc<Partition>,
-    buckets: HashMap<i32, i32>,
+    buckets: HashMap<i32, i32, RandomState>,
     fill: Fill,
     changed: BTreeSet<i32>,
 }
@@ -32,7 +33,7 @@ impl HashedBuckets {
     pub async fn load(state: &State, partition: &Arc<Partition>) -> Result<Self> {
         let mut loaded = Self {
             partition: partition.clone(),
-            buckets: HashMap::new(),
+            buckets: HashMap::default(),
             fill: Fill::new(state.schema()),
             changed: BTreeSet::new(),
         };

@@ -2,6 +2,7 @@
 //! no reader looks; publishing then creates each snapshot file only if it does not exist yet.
 
 mod adopt;
+mod bucket_writer;
 mod buckets;
 mod changes;
 mod compact;

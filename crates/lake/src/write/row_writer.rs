@@ -1,28 +1,30 @@
 //! Turns a stream of rows into new files. Rows wait in a buffer of bounded size; each time it
-//! fills, every bucket's share is written, sorted by key if the table has one.
+//! fills, every bucket is given its share.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anabranch_model::{Error, OrBug, Result};
 use arrow::array::{ArrayRef, AsArray, BooleanArray, Int8Array, Int64Array, RecordBatch, UInt32Array};
 use arrow::compute::{filter_record_batch, take_record_batch};
 use arrow::datatypes::{Int8Type, SchemaRef};
+use foldhash::fast::RandomState;
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::bucket_writer::{BucketWriter, Flush, Spill};
 use super::buckets::{Router, Slot};
 use super::edit::Edit;
-use super::file_writer::{FileWriter, Output, Purpose};
+use super::file_writer::Output;
 use super::key_locations::{KeyLocations, Placement};
-use super::sort::Sortable;
-use crate::batches::{Stretch, extend_stretches};
-use crate::file_set::DataFile;
-use crate::partition::Bucket;
-use crate::read::{FileRead, Merge, is_retraction};
+use super::sort::{Sortable, key_prefixes};
+use crate::read::{FileRead, is_retraction};
+use crate::stretches::extend_stretches;
 use crate::values::Tuple;
-use crate::{Explain, State, batch_of, cores, memory_size};
+use crate::{Explain, State, batch_of, lanes, memory_size};
 
 const MAX_BUFFER_BYTES: usize = 256 << 20;
+/// After so many buffers, the rows that wait in a temporary file are written. This bounds its size.
+const MOST_SPILLS: usize = 8;
 pub(super) const INSERT: i8 = 0;
 pub(super) const DELETE: i8 = 3;
 
@@ -46,11 +48,9 @@ pub(super) struct RowWriter {
     next_number: i64,
     buffer: Vec<RecordBatch>,
     buffer_bytes: usize,
-    shares: BTreeMap<Slot, Vec<Stretch>>,
-    /// With no key, a bucket's file stays open from one buffer to the next.
-    open: BTreeMap<Slot, FileWriter>,
-    written_partitions: BTreeSet<usize>,
-    edit: Edit,
+    buckets: HashMap<Slot, BucketWriter, RandomState>,
+    spill: Spill,
+    flushes: usize,
 }
 
 impl RowWriter {
@@ -69,10 +69,9 @@ impl RowWriter {
             locations,
             buffer: Vec::new(),
             buffer_bytes: 0,
-            shares: BTreeMap::new(),
-            open: BTreeMap::new(),
-            written_partitions: BTreeSet::new(),
-            edit: Edit::default(),
+            buckets: HashMap::default(),
+            spill: Spill::new(),
+            flushes: 0,
         })
     }
 
@@ -94,10 +93,11 @@ impl RowWriter {
         if !schema.is_keyed() {
             let slots = self.router.slots_of(&rows).await?;
             if schema.partition_keys().is_empty() && schema.core_options().bucket() <= 1 {
-                self.written_partitions.insert(0);
-                return self.open_writer(slots[0]).write(rows).await;
+                let bucket = self.bucket(slots[0]);
+                bucket.has_input = true;
+                return bucket.open.write(rows).await;
             }
-            self.hold(rows, slots.into_iter().map(Some), true);
+            self.hold(rows, slots.into_iter().map(Some), true)?;
         } else {
             // Two numbers a row leave room for the marker that a row moving partition needs.
             let step = if self.locations.is_some() { 2 } else { 1 };
@@ -117,18 +117,21 @@ impl RowWriter {
             }
             self.route_keyed(rows).await?;
         }
-        if self.buffer_bytes >= self.budget() { self.flush().await } else { Ok(()) }
+        if self.buffer_bytes >= self.budget() { self.flush(false).await } else { Ok(()) }
     }
 
     /// Also returns the partitions that the rows named.
     pub async fn finish(mut self) -> Result<(Edit, BTreeSet<Tuple>)> {
-        self.flush().await?;
-        let closing: Vec<_> = std::mem::take(&mut self.open).into_values().map(FileWriter::finish).collect();
-        self.edit.added.extend(stream::iter(closing).buffered(8).try_concat().await?);
-        self.edit.added_indexes = self.router.write_indexes(&self.output.scratch).await?;
-        let partitions =
-            self.written_partitions.iter().map(|place| self.router.bucket((*place, 0)).0.partition.values.clone());
-        Ok((self.edit, partitions.collect()))
+        self.flush(true).await?;
+        let mut edit =
+            Edit { added_indexes: self.router.write_indexes(&self.output.scratch).await?, ..Edit::default() };
+        let (mut buckets, mut partitions) = (Vec::from_iter(self.buckets), BTreeSet::new());
+        buckets.sort_unstable_by_key(|(slot, _)| *slot);
+        for (slot, bucket) in buckets {
+            partitions.extend(bucket.has_input.then(|| self.router.bucket(slot).0.partition.values.clone()));
+            bucket.finish(&mut edit).await?;
+        }
+        Ok((edit, partitions))
     }
 
     async fn route_keyed(&mut self, rows: RecordBatch) -> Result<()> {
@@ -137,8 +140,7 @@ impl RowWriter {
         }
         let Some(locations) = &mut self.locations else {
             let slots = self.router.slots_of(&rows).await?;
-            self.hold(rows, slots.into_iter().map(Some), true);
-            return Ok(());
+            return self.hold(rows, slots.into_iter().map(Some), true);
         };
         let partitions = self.router.partitions_of(&rows).await?;
         let kinds = rows.column(rows.num_columns() - 1).as_primitive::<Int8Type>().values();
@@ -151,14 +153,13 @@ impl RowWriter {
         let elsewhere: Vec<_> = elsewhere.collect();
         if !elsewhere.is_empty() {
             let copies = self.copies_elsewhere(&rows, &elsewhere)?;
-            self.hold(copies, elsewhere.iter().map(|(_, slot, _)| Some(*slot)), false);
+            self.hold(copies, elsewhere.iter().map(|(_, slot, _)| Some(*slot)), false)?;
         }
         let own = placements.into_iter().map(|placement| match placement {
             Placement::Own(slot) | Placement::Moved { to: slot, .. } => Some(slot),
             _ => None,
         });
-        self.hold(rows, own, true);
-        Ok(())
+        self.hold(rows, own, true)
     }
 
     /// For each (row, slot, is a marker): the row with the slot's partition, or a marker that deletes it there.
@@ -181,113 +182,76 @@ impl RowWriter {
         batch_of(&self.keyed_layout, columns, count)
     }
 
-    fn hold(&mut self, rows: RecordBatch, slots: impl Iterator<Item = Option<Slot>>, are_input: bool) {
-        let slots: Vec<_> = slots.collect();
-        let mut row = 0;
-        for same in slots.chunk_by(|a, b| a == b) {
-            if let Some(slot) = same[0] {
-                let share = self.shares.entry(slot).or_default();
-                (row..row + same.len()).for_each(|row| extend_stretches(share, self.buffer.len(), row));
-                self.written_partitions.extend(are_input.then_some(slot.0));
+    /// Roughly in the order that they will be written. Moving rows now, while the batch is in the
+    /// processor's cache, makes gathering them from the whole buffer much quicker.
+    fn hold(
+        &mut self,
+        mut rows: RecordBatch,
+        slots: impl Iterator<Item = Option<Slot>>,
+        are_input: bool,
+    ) -> Result<()> {
+        let prefixes = key_prefixes(self.output.schema(), &rows)?;
+        let mut order: Vec<_> =
+            slots.zip(prefixes).zip(0_u32..).map(|((slot, prefix), row)| (slot, prefix, row)).collect();
+        if !order.is_sorted() {
+            order.sort_unstable();
+            rows = take_record_batch(&rows, &UInt32Array::from_iter_values(order.iter().map(|(.., row)| *row)))
+                .or_bug()?;
+        }
+        let (batch, mut row) = (self.buffer.len(), 0);
+        for same in order.chunk_by(|a, b| a.0 == b.0) {
+            if let Some(slot) = same[0].0 {
+                let bucket = self.bucket(slot);
+                (row..row + same.len()).for_each(|row| extend_stretches(&mut bucket.share, batch, row));
+                bucket.has_input |= are_input;
             }
             row += same.len();
         }
         // Sorting needs some more for each row.
         self.buffer_bytes += memory_size(&rows) + 48 * rows.num_rows();
         self.buffer.push(rows);
+        Ok(())
     }
 
     fn budget(&self) -> usize {
         MAX_BUFFER_BYTES.min(self.output.state.memory_limit() / 4)
     }
 
-    fn open_writer(&mut self, slot: Slot) -> &mut FileWriter {
-        let (bucket, total) = self.router.bucket(slot);
-        self.open.entry(slot).or_insert_with(|| self.output.writer(&bucket, total, Purpose::NewRows))
+    fn bucket(&mut self, slot: Slot) -> &mut BucketWriter {
+        self.buckets.entry(slot).or_insert_with(|| BucketWriter::new(&self.output, self.mode, self.router.bucket(slot)))
     }
 
-    async fn flush(&mut self) -> Result<()> {
-        let batches: Arc<[RecordBatch]> = std::mem::take(&mut self.buffer).into();
-        let mut shares = std::mem::take(&mut self.shares);
-        self.buffer_bytes = 0;
-        if shares.is_empty() {
-            return Ok(());
+    async fn flush(&mut self, is_last: bool) -> Result<()> {
+        let (schema, batches) = (self.output.schema(), Arc::<[RecordBatch]>::from(std::mem::take(&mut self.buffer)));
+        (self.buffer_bytes, self.flushes) = (0, self.flushes + 1);
+        let may_spill = !is_last && !self.flushes.is_multiple_of(MOST_SPILLS + 1);
+        if !may_spill {
+            self.spill = Spill::new();
         }
-        if self.output.schema().is_keyed() {
-            let sortable = Arc::new(Sortable::new(self.output.schema(), &batches)?);
-            let run = |(slot, rows)| {
-                write_run(&self.output, self.mode, self.router.bucket(slot), &batches, sortable.clone(), rows)
-            };
-            let runs: Vec<_> = shares.into_iter().map(run).collect();
-            for (files, changelog) in stream::iter(runs).buffered(cores() * 2).try_collect::<Vec<_>>().await? {
-                self.edit.added.extend(files);
-                self.edit.changelog.extend(changelog);
+        let flush = Flush {
+            sortable: schema.is_keyed().then(|| Sortable::new(schema, &batches).map(Arc::new)).transpose()?,
+            batches,
+            keyed_layout: self.keyed_layout.clone(),
+            spill: may_spill.then(|| self.spill.clone()),
+            budget: self.budget(),
+            bucket_count: self.buckets.len(),
+            is_last,
+        };
+        // More than there are cores, as some wait for the store. A keyed one that merges its shares holds two whole files.
+        let at_once = match schema.is_keyed() {
+            true if self.flushes > 1 && !may_spill => {
+                (flush.budget / self.output.file_bytes().max(1) / 2).clamp(1, lanes() * 2)
             }
-            return Ok(());
-        }
-        shares.keys().for_each(|slot| _ = self.open_writer(*slot));
-        let fair_share = self.budget() / self.open.len();
-        let writes = self
-            .open
-            .iter_mut()
-            .filter_map(|(slot, writer)| Some(write_share(writer, &batches, shares.remove(slot)?, fair_share)));
-        stream::iter(writes.collect::<Vec<_>>()).buffer_unordered(cores() * 2).try_collect().await
+            true => lanes() * 2,
+            false => lanes() + 8,
+        };
+        let writes: Vec<_> = self.buckets.values_mut().map(|bucket| bucket.write_share(&flush)).collect();
+        stream::iter(writes).buffer_unordered(at_once).try_collect().await
     }
 }
 
 pub(super) async fn next_sequence_number(state: &State) -> Result<i64> {
     Ok(state.files().await?.all().map(|file| file.meta.max_sequence_number + 1).max().unwrap_or(0))
-}
-
-async fn write_share(
-    writer: &mut FileWriter,
-    batches: &Arc<[RecordBatch]>,
-    rows: Vec<Stretch>,
-    may_hold: usize,
-) -> Result<()> {
-    writer.write_stretches(batches, rows).await?;
-    if writer.drain().await? > may_hold { writer.close_file().await } else { Ok(()) }
-}
-
-/// One bucket's share as a sorted run with one row per key, and its changelog.
-async fn write_run(
-    output: &Output,
-    mode: Mode,
-    (bucket, total_buckets): (Bucket, i32),
-    batches: &Arc<[RecordBatch]>,
-    sortable: Arc<Sortable>,
-    rows: Vec<Stretch>,
-) -> Result<(Vec<DataFile>, Vec<DataFile>)> {
-    let schema = output.schema();
-    let (logs, folds) =
-        (mode == Mode::Append && schema.changelog_producer() == "input", schema.folds_rows() && mode != Mode::Exact);
-    let sorting = tokio::task::spawn_blocking(move || {
-        let sorted = sortable.sort(&rows);
-        let changelog = if logs { sorted.all() } else { Vec::new() };
-        if folds && sorted.repeats_a_key() {
-            (sorted.only(true), sorted.only(false), changelog)
-        } else {
-            (sorted.winners(), Vec::new(), changelog)
-        }
-    });
-    let (settled, to_fold, changelog) = sorting.await.or_bug()?;
-    let writer = |purpose| output.writer(&bucket, total_buckets, purpose);
-    let write = |purpose, rows| {
-        let mut writer = writer(purpose);
-        async move {
-            writer.write_stretches(batches, rows).await?;
-            writer.finish().await
-        }
-    };
-    let mut files = write(Purpose::NewRows, settled).await?;
-    // A file may hold a key only once, and only the crate's reader can combine a key's rows.
-    let unfolded = write(Purpose::NewRows, to_fold).await?;
-    if !unfolded.is_empty() {
-        let folded = Merge::of(&output.state, unfolded.clone()).rows(&schema.all_columns(), |_| Vec::new())?;
-        files.extend(writer(Purpose::NewRows).write_all(folded).await?);
-        unfolded.iter().for_each(|file| output.scratch.discard(&file.path()));
-    }
-    Ok((files, write(Purpose::Changelog, changelog).await?))
 }
 
 fn parse_kinds(column: &str, values: &ArrayRef) -> Result<Int8Array> {

@@ -5,8 +5,8 @@ use arrow::array::{AsArray, RecordBatch};
 use arrow::datatypes::{Int8Type, Int64Type};
 use arrow::row::{Row, Rows};
 
-use crate::batches::{Stretch, extend_stretches};
 use crate::read::{Precedence, is_retraction};
+use crate::stretches::{Stretch, extend_stretches};
 use crate::{RowCodec, Schema};
 
 /// Buffered batches, which end with sequence number and kind, ready to be compared.
@@ -23,10 +23,12 @@ pub(super) struct Sorted<'a> {
     entries: Vec<Entry>,
 }
 
+/// A key's first bytes, which settle most comparisons without a cache miss.
+type Prefix = [u64; 2];
+
 #[derive(Clone, Copy)]
 struct Entry {
-    /// The key's first bytes, which settle most comparisons without a cache miss.
-    prefix: [u64; 2],
+    prefix: Prefix,
     batch: u32,
     row: u32,
 }
@@ -48,15 +50,15 @@ impl Sortable {
     }
 
     pub fn sort(&self, rows: &[Stretch]) -> Sorted<'_> {
-        let entry = |batch: usize, row: usize| {
-            let (key, mut start) = (self.keys[batch].row(row).data(), [0; 16]);
-            start[..key.len().min(16)].copy_from_slice(&key[..key.len().min(16)]);
-            let prefix = u128::from_be_bytes(start);
-            Entry { prefix: [(prefix >> 64) as u64, prefix as u64], batch: batch as u32, row: row as u32 }
+        let entry = |batch: usize, row: usize| Entry {
+            prefix: prefix_of(self.keys[batch].row(row)),
+            batch: batch as u32,
+            row: row as u32,
         };
         let mut entries: Vec<_> =
             rows.iter().flat_map(|(batch, rows)| rows.clone().map(|row| entry(*batch, row))).collect();
-        entries.sort_unstable_by(|a, b| {
+        // The stable sort makes use of the order within each batch.
+        entries.sort_by(|a, b| {
             a.prefix
                 .cmp(&b.prefix)
                 .then_with(|| self.key(a).cmp(&self.key(b)))
@@ -105,6 +107,24 @@ impl Sorted<'_> {
     fn by_key(&self) -> impl Iterator<Item = &[Entry]> {
         self.entries.chunk_by(|a, b| a.prefix == b.prefix && self.of.key(a) == self.of.key(b))
     }
+}
+
+/// One for each row. With no key, all are equal.
+pub(super) fn key_prefixes(schema: &Schema, batch: &RecordBatch) -> Result<Vec<Prefix>> {
+    let columns = schema.sort_columns();
+    if columns.is_empty() {
+        return Ok(vec![Prefix::default(); batch.num_rows()]);
+    }
+    let keys =
+        RowCodec::of_columns(schema.arrow(), &columns)?.encode(columns.iter().map(|column| batch.column(*column)))?;
+    Ok(keys.iter().map(prefix_of).collect())
+}
+
+fn prefix_of(key: Row) -> Prefix {
+    let (key, mut start) = (key.data(), [0; 16]);
+    start[..key.len().min(16)].copy_from_slice(&key[..key.len().min(16)]);
+    let prefix = u128::from_be_bytes(start);
+    [(prefix >> 64) as u64, prefix as u64]
 }
 
 fn stretches<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Stretch> {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use anabranch_lake::{Branch, ColumnMatch, Comparison, Condition, Part, Snapshot, State, batch_of};
+use anabranch_lake::{Branch, ColumnMatch, Comparison, Condition, Part, Snapshot, Spool, State, batch_of};
 use anabranch_model::{Error, Result};
 use arrow::array::{ArrayRef, Int64Array, StringArray, TimestampMillisecondArray};
 use arrow::datatypes::{DataType, Field, Schema, TimeUnit};
 use futures::TryStreamExt;
 
 use super::Layout;
-use crate::rows::Spool;
 use crate::{Origin, Rows, Session, assign};
 
 /// Oldest first. Where earlier commits have expired, the first row is labelled `existing`.

@@ -1,8 +1,9 @@
 //! The one diff engine, under preview, history, merge and revert.
 //!
 //! The lake narrows two versions to the files that differ. Rows that are the same on both sides
-//! cancel as they stream past; what is left is sorted by key, on disk if need be, and paired up.
+//! cancel as they stream past; what is left is put in key order, on disk if need be, and paired up.
 
+mod cancel;
 mod groups;
 mod history;
 mod layout;
@@ -10,7 +11,7 @@ mod layout;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use anabranch_lake::{Changed, ColumnMatch, RowCodec, State};
+use anabranch_lake::{Changed, ColumnMatch, RowCodec, Spool, State};
 use anabranch_model::{OrBug, Result, RowCounts};
 use arrow::array::make_comparator;
 use futures::TryStreamExt;
@@ -18,7 +19,6 @@ use futures::TryStreamExt;
 pub(crate) use self::groups::{Copies, Group, Groups};
 pub use self::history::row_history;
 pub(crate) use self::layout::{Layout, Side};
-use crate::rows::Spool;
 use crate::{Rows, Session};
 
 pub(crate) const CHUNK_ROWS: usize = 4096;
@@ -33,6 +33,15 @@ pub struct RowDiff {
 
 impl RowDiff {
     pub async fn between(session: &Session, before: &State, after: &State) -> Result<Self> {
+        Self::compare(session, before, after, true).await
+    }
+
+    /// Quicker than `between`, as the rows that differ are not decoded or kept.
+    pub(crate) async fn counts(session: &Session, before: &State, after: &State) -> Result<RowCounts> {
+        Ok(Self::compare(session, before, after, false).await?.counts)
+    }
+
+    async fn compare(session: &Session, before: &State, after: &State, keeps_rows: bool) -> Result<Self> {
         let columns = ColumnMatch::between(before, after).await?;
         let layout = Layout::for_comparing(before.schema(), after.schema(), columns.sources())?;
         let sides = [
@@ -55,9 +64,10 @@ impl RowDiff {
             return Ok(Self { counts, changed_columns: Vec::new(), schema_changes, rows });
         }
 
-        let mut groups = Groups::of(session, sides, &changed).await?;
+        let mut groups = Groups::of(session, sides, &changed);
         let mut output = Output {
             layout: &layout,
+            keeps_rows,
             waiting: Default::default(),
             spools: Default::default(),
             is_changed: vec![false; layout.width()],
@@ -117,6 +127,7 @@ type Labelled = (&'static str, Arc<[u8]>);
 
 struct Output<'a> {
     layout: &'a Layout,
+    keeps_rows: bool,
     waiting: [Vec<Labelled>; 2],
     spools: [Spool; 2],
     is_changed: Vec<bool>,
@@ -124,6 +135,9 @@ struct Output<'a> {
 
 impl Output<'_> {
     fn push<const N: usize>(&mut self, list: usize, rows: [(&'static str, &Arc<[u8]>); N]) -> Result<()> {
+        if !self.keeps_rows {
+            return Ok(());
+        }
         self.waiting[list].extend(rows.map(|(label, row)| (label, row.clone())));
         if self.waiting[list].len() >= CHUNK_ROWS { self.flush(list) } else { Ok(()) }
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use anabranch_model::Error;
-use arrow::array::AsArray;
+use arrow::array::{AsArray, BooleanArray};
+use arrow::compute::{cast, nullif};
 use arrow::datatypes::{DataType, FieldRef};
 use datafusion::common::Result;
 use datafusion::logical_expr::{
@@ -46,10 +47,18 @@ impl ScalarUDFImpl for DepthChecked {
         self.0.return_field_from_args(arguments)
     }
 
-    fn invoke_with_args(&self, call: ScalarFunctionArgs) -> Result<ColumnarValue> {
-        for argument in call.args.iter().take(1) {
-            let texts = arrow::compute::cast(&argument.to_array(1)?, &DataType::Utf8)?;
-            texts.as_string::<i32>().iter().flatten().try_for_each(check_depth).map_err(carried)?;
+    fn invoke_with_args(&self, mut call: ScalarFunctionArgs) -> Result<ColumnarValue> {
+        for argument in call.args.iter_mut().take(1) {
+            let given = argument.to_array(call.number_rows)?;
+            let texts = cast(&given, &DataType::Utf8)?;
+            let texts = texts.as_string::<i32>();
+            match texts.iter().flatten().try_for_each(check_depth) {
+                Err(_) if self.name().starts_with("try_") => {
+                    let is_unfit = BooleanArray::from_unary(texts, |json| check_depth(json).is_err());
+                    *argument = ColumnarValue::Array(nullif(&given, &is_unfit)?);
+                }
+                checked => checked.map_err(carried)?,
+            }
         }
         self.0.invoke_with_args(call)
     }

@@ -13,7 +13,7 @@ mod spelling;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anabranch_lake::{State, cores, lazily, prefetched};
+use anabranch_lake::{State, cores, prefetched};
 use anabranch_model::{OrBug, Result, TableId};
 use arrow::array::{ArrayRef, RecordBatch};
 use datafusion::catalog::TableProvider;
@@ -115,8 +115,7 @@ pub(crate) async fn run(mut state: SessionState, plan: LogicalPlan) -> Result<Ro
     use LogicalPlan::*;
     // One lane keeps the table's order. Files are decoded in parallel all the same.
     let is_heavy = |step: &LogicalPlan| Ok(matches!(step, Aggregate(_) | Join(_) | Sort(_) | Window(_) | Distinct(_)));
-    let is_heavy = plan.exists(is_heavy).ours()?;
-    if !is_heavy {
+    if !plan.exists(is_heavy).ours()? {
         state.config_mut().options_mut().execution.target_partitions = 1;
     }
     let physical = state.create_physical_plan(&plan).await.ours()?;
@@ -128,7 +127,7 @@ pub(crate) async fn run(mut state: SessionState, plan: LogicalPlan) -> Result<Ro
     let batches = execute_stream(physical.transform_up(yielding).ours()?.data, state.task_ctx()).ours()?;
     let (schema, batches) = (batches.schema(), batches.map(InOurWords::ours).boxed());
     // A sort does not yield while it orders a full buffer, so it must not run on the task that hears a cancellation.
-    Ok(RowStream { schema, batches: if is_heavy { lazily(async { Ok(prefetched(batches)) }) } else { batches } })
+    Ok(RowStream { schema, batches: prefetched(batches) })
 }
 
 impl Session {

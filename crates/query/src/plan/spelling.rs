@@ -97,7 +97,8 @@ impl VisitorMut for Respeller<'_> {
             for item in select.projection.iter().filter(|_| select.distinct.is_some()) {
                 if let SelectItem::ExprWithAlias { expr, alias } = item {
                     keys.iter_mut()
-                        .filter(|key| key.expr == *expr)
+                        // A number here is a position.
+                        .filter(|key| key.expr == *expr && !matches!(expr, Expr::Value(_)))
                         .for_each(|key| key.expr = Expr::Identifier(alias.clone()));
                 }
             }

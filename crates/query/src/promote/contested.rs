@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use anabranch_lake::Spool;
 use anabranch_model::{Error, MergeChoices, OrBug, Result, Side};
 use arrow::array::{Array, ArrayRef, make_comparator};
 use arrow::compute::interleave;
@@ -11,7 +12,7 @@ use arrow::util::display::array_value_to_string;
 use super::patch::Patch;
 use crate::Rows;
 use crate::diff::{CHUNK_ROWS, Copies, Group, Layout};
-use crate::rows::{Spool, text_batch, text_schema};
+use crate::rows::{text_batch, text_schema};
 
 const CONFLICT_COLUMNS: [&str; 5] = ["key", "column", "base", "source", "target"];
 const BASE: usize = 0;

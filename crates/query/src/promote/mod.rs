@@ -78,13 +78,11 @@ impl Change for Promote {
             transaction.take_in(&source, took);
             transaction.provenance.cancels = cancels;
         }
-        if let Some(conflicts) = (ThreeWay { session, base: &base.with_uncompacted(), source: &source, choices })
-            .apply(&mut transaction)
-            .await?
-        {
-            return Ok(Staging::Conflicts(conflicts));
-        }
-        let staged = Staged::counted(session, transaction).await?.described(format!("Merge {from} into {onto}"));
+        let merge = ThreeWay { session, base: &base.with_uncompacted(), source: &source, choices };
+        let staged = match merge.stage(transaction).await? {
+            Staging::Ready(staged) => staged.described(format!("Merge {from} into {onto}")),
+            conflicts => return Ok(conflicts),
+        };
         let is_idle = !has_commits && staged.counts == RowCounts::default();
         staged.summarised(is_idle.then(|| format!("'{onto}' already has every commit of '{from}'"))).ready()
     }
@@ -124,12 +122,12 @@ impl Change for Revert {
             source: &before.with_uncompacted(),
             choices: &MergeChoices::default(),
         };
-        if let Some(conflicts) = merge.apply(&mut transaction).await? {
-            return Ok(Staging::Conflicts(conflicts));
-        }
         let subject = provenance
             .message
             .map_or_else(|| format!("snapshot {}", self.snapshot_id), |message| format!("\"{message}\""));
-        Staged::counted(session, transaction).await?.described(format!("Revert {subject}")).ready()
+        match merge.stage(transaction).await? {
+            Staging::Ready(staged) => staged.described(format!("Revert {subject}")).ready(),
+            conflicts => Ok(conflicts),
+        }
     }
 }

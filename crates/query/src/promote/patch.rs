@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anabranch_lake::{Part, RowChanges, State, batch_of};
-use anabranch_model::{Error, Result};
+use anabranch_model::{Error, Result, RowCounts};
 use arrow::array::{AsArray, RecordBatch};
 use arrow::datatypes::UInt64Type;
 use futures::TryStreamExt;
@@ -19,11 +19,21 @@ pub(super) struct Patch<'a> {
     deleted_keys: Vec<Arc<[u8]>>,
     /// With no key, these have to be found in the target's files.
     removals: HashMap<Arc<[u8]>, u64>,
+    /// Of keys.
+    counts: RowCounts,
 }
 
 impl<'a> Patch<'a> {
     pub fn new(changes: RowChanges<'a>, target: &'a State, layout: &'a Layout) -> Self {
-        Self { changes, target, layout, inserts: Vec::new(), deleted_keys: Vec::new(), removals: HashMap::new() }
+        Self {
+            changes,
+            target,
+            layout,
+            inserts: Vec::new(),
+            deleted_keys: Vec::new(),
+            removals: HashMap::new(),
+            counts: RowCounts::default(),
+        }
     }
 
     pub async fn insert_rows(&mut self, rows: RecordBatch) -> Result<()> {
@@ -32,6 +42,12 @@ impl<'a> Patch<'a> {
 
     /// Rows of one key, or of none.
     pub async fn replace(&mut self, removed: Vec<Copies>, added: Vec<Copies>) -> Result<()> {
+        match (removed.is_empty(), added.is_empty()) {
+            (true, true) => {}
+            (true, false) => self.counts.inserted += 1,
+            (false, false) => self.counts.updated += 1,
+            (false, true) => self.counts.deleted += 1,
+        }
         if !self.target.schema().is_keyed() {
             removed.into_iter().for_each(|(row, copies)| *self.removals.entry(row).or_default() += copies);
         } else if added.is_empty() {
@@ -42,7 +58,7 @@ impl<'a> Patch<'a> {
     }
 
     /// The rows to remove are looked for in `likely` first, if the target still has those parts.
-    pub async fn finish(mut self, likely: &[Part]) -> Result<()> {
+    pub async fn finish(mut self, likely: &[Part]) -> Result<RowCounts> {
         self.flush().await?;
         if !self.removals.is_empty() {
             let likely: HashSet<_> = likely.iter().map(Part::content).collect();
@@ -55,7 +71,7 @@ impl<'a> Patch<'a> {
         if !self.removals.is_empty() {
             return Err(Error::internal("The merge could not find a row that it has to remove. Nothing was changed."));
         }
-        self.changes.finish().await
+        self.changes.finish().await.map(|()| self.counts)
     }
 
     async fn remove_from(&mut self, part: &Part) -> Result<()> {

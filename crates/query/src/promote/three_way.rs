@@ -4,13 +4,13 @@
 //! is; one that both changed is settled cell by cell. With no key, rows are a multiset.
 
 use anabranch_lake::{Changed, ColumnMatch, MergedSchema, Part, State, Transaction, batch_of};
-use anabranch_model::{self as model, Error, MergeChoices, Result};
+use anabranch_model::{self as model, Error, MergeChoices, Result, RowCounts};
 use futures::TryStreamExt;
 
 use super::contested::Contested;
 use super::patch::Patch;
 use crate::diff::{Copies, Group, Groups, Layout};
-use crate::{RowDiff, Rows, Session};
+use crate::{RowDiff, Rows, Session, Staged, Staging};
 
 pub(super) struct ThreeWay<'a> {
     pub session: &'a Session,
@@ -20,8 +20,20 @@ pub(super) struct ThreeWay<'a> {
 }
 
 impl ThreeWay<'_> {
-    /// Stages the result, or returns the conflicts that the choices leave open.
-    pub async fn apply(&self, transaction: &mut Transaction) -> Result<Option<Rows>> {
+    /// The result, or the conflicts that the choices leave open.
+    pub async fn stage(&self, mut transaction: Transaction) -> Result<Staging> {
+        let schema = transaction.schema().clone();
+        match self.apply(&mut transaction).await? {
+            Err(conflicts) => Ok(Staging::Conflicts(conflicts)),
+            // With no key, or other columns, a diff would pair the rows otherwise than the merge did.
+            Ok(counts) if schema.is_keyed() && *transaction.schema() == schema => {
+                Staged::new(transaction, counts).ready()
+            }
+            Ok(_) => Staged::counted(self.session, transaction).await?.ready(),
+        }
+    }
+
+    async fn apply(&self, transaction: &mut Transaction) -> Result<std::result::Result<RowCounts, Rows>> {
         let target = transaction.state().clone();
         target.schema().require_plain_layout("Merge or revert")?;
         self.base.require_no_postponed_rows().await?;
@@ -47,12 +59,12 @@ impl ThreeWay<'_> {
             while let Some(batch) = batches.try_next().await? {
                 patch.insert_rows(batch_of(schema.arrow(), in_source.align(&batch)?, batch.num_rows())?).await?;
             }
-            return patch.finish(&[]).await.map(|()| None);
+            return patch.finish(&[]).await.map(Ok);
         }
 
-        let mut source_changes = Groups::of(self.session, [in_base.clone(), in_source], &theirs).await?;
+        let mut source_changes = Groups::of(self.session, [in_base.clone(), in_source], &theirs);
         let mut target_changes =
-            Groups::of(self.session, [in_base, in_target], &Changed::between(self.base, &target).await?).await?;
+            Groups::of(self.session, [in_base, in_target], &Changed::between(self.base, &target).await?);
         let (mut contested, mut multiset) = (Contested::new(&layout, self.choices), Multiset::default());
         let mut next = source_changes.next().await?;
         let mut ours = if next.is_some() { target_changes.next().await? } else { None };
@@ -83,8 +95,8 @@ impl ThreeWay<'_> {
         }
         patch.replace(Vec::new(), multiset.held_additions()?).await?;
         match contested.finish(&mut patch).await? {
-            Some(conflicts) => Ok(Some(conflicts)),
-            None => patch.finish(&theirs.removed_parts()).await.map(|()| None),
+            Some(conflicts) => Ok(Err(conflicts)),
+            None => patch.finish(&theirs.removed_parts()).await.map(Ok),
         }
     }
 

@@ -1,20 +1,18 @@
 //! Rows on their way out: as a stream, or held so that any page of them can be read.
 
 mod profile;
-mod spool;
 mod view;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use anabranch_lake::{Batches, Condition, Pages, Part, State, batch_of, from_batches, sql_type};
+use anabranch_lake::{Batches, Condition, Pages, Part, Spool, State, batch_of, from_batches, sql_type};
 use anabranch_model::{Column, Job, OrBug, Result};
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use futures::{StreamExt, TryStreamExt, stream};
 
 pub use self::profile::{Distribution, Statistics};
-pub(crate) use self::spool::Spool;
 pub use self::view::RowTest;
 use self::view::View;
 use crate::column_type;
@@ -136,7 +134,7 @@ impl Rows {
 
     pub fn stream(&self) -> RowStream {
         let open = |piece: Piece| match piece {
-            Piece::Spooled(spool) => stream::iter(0..spool.chunk_count()).map(move |chunk| spool.chunk(chunk)).boxed(),
+            Piece::Spooled(spool) => spool.stream(),
             Piece::Viewed(view) => view.open(None),
             Piece::Stored { pages, width, reshape } => {
                 Part::read_all(pages.parts(), &Vec::from_iter(0..width), &[]).map(move |batch| reshape(batch?)).boxed()

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use anabranch_lake::{Batches, Comparison, Condition, batch_of, lazily};
+use anabranch_lake::{Batches, Comparison, Condition, Spool, batch_of, lazily};
 use anabranch_model::{Error, OrBug, Result, SortKey};
 use arrow::array::{ArrayRef, BooleanArray, RecordBatch, UInt64Array};
 use arrow::compute::{and, filter_record_batch};
@@ -14,7 +14,7 @@ use datafusion::logical_expr::{LogicalPlanBuilder, col};
 use futures::{StreamExt, TryStreamExt};
 use tokio::sync::Mutex;
 
-use super::{Piece, Rows, Spool};
+use super::{Piece, Rows};
 use crate::Session;
 use crate::error::InOurWords;
 use crate::plan::{run, stream_table};

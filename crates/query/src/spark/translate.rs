@@ -1,7 +1,7 @@
 //! A statement as Spark must read it. The syntax tree says which names are tables; only those, and
 //! strings that Spark would unescape, are rewritten, so the rest reaches Spark as it was typed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use anabranch_model::{Error, MAIN, Result};
@@ -9,14 +9,15 @@ use sqlparser::ast::{self, Query, TableFactor, Visit, Visitor};
 use sqlparser::tokenizer::Token;
 
 use crate::names::{Names, at, locate};
-use crate::syntax::{Statement, TableName, offsets, tokenize};
+use crate::syntax::{Statement, TableName, identifier, offsets, tokenize};
 use crate::write::expressions;
 
 #[derive(Default)]
 struct Mentions {
     /// Each with whether it needs its own name as an alias.
     tables: Vec<(TableName, bool)>,
-    with_names: HashSet<String>,
+    /// For each query that the visit is within: the names of its WITH clause, and how many are defined by now.
+    scopes: Vec<(Vec<String>, usize)>,
     hides_a_write: bool,
 }
 
@@ -27,14 +28,10 @@ pub(super) async fn translate(names: &Names, text: &str, statement: &Statement, 
     if mentions.hides_a_write {
         return Err(Error::unsupported("A write must start with INSERT, UPDATE, DELETE or MERGE."));
     }
-    let is_with_query = |name: &TableName| {
-        matches!(name.parts.as_slice(), [only] if mentions.with_names.contains(&only.to_lowercase()))
-            && name.selectors.is_empty()
-    };
     // A catalog that only Spark knows can be read as it is.
     let is_foreign =
         |name: &TableName| name.parts.len() == 3 && name.parts[0] != names.scope.catalog && name.selectors.is_empty();
-    let read = mentions.tables.iter().filter(|(name, _)| !is_with_query(name) && !is_foreign(name)).cloned();
+    let read = mentions.tables.iter().filter(|(name, _)| !is_foreign(name)).cloned();
     let mut spellings = HashMap::new();
     for (name, needs_alias) in read.chain(target).collect::<Vec<_>>() {
         let start = name.position.ok_or_else(|| Error::invalid("A table's name must not be a string."))?;
@@ -96,10 +93,6 @@ async fn spell(names: &Names, name: &TableName, needs_alias: bool, catalog: &str
     Ok(if version.is_empty() { format!("{path}{alias}") } else { format!("(SELECT * FROM {path}{version}){alias}") })
 }
 
-fn identifier(name: &str) -> String {
-    format!("`{}`", name.replace('`', "``"))
-}
-
 fn string(text: &str) -> String {
     format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }
@@ -129,13 +122,28 @@ impl Visitor for Mentions {
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
         let tables = query.with.iter().flat_map(|with| &with.cte_tables);
-        self.with_names.extend(tables.map(|table| table.alias.name.value.to_lowercase()));
+        let names: Vec<_> = tables.map(|table| table.alias.name.value.to_lowercase()).collect();
+        let defined = if query.with.as_ref().is_some_and(|with| with.recursive) { names.len() } else { 0 };
+        self.scopes.push((names, defined));
+        ControlFlow::Continue(())
+    }
+
+    /// A WITH clause is visited first, so the first queries to end within another are its definitions.
+    fn post_visit_query(&mut self, _: &Query) -> ControlFlow<()> {
+        self.scopes.pop();
+        self.scopes.last_mut().into_iter().for_each(|(_, defined)| *defined += 1);
         ControlFlow::Continue(())
     }
 
     fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> ControlFlow<()> {
         if let TableFactor::Table { name, alias, args: None, .. } = factor {
-            self.tables.push((name.into(), alias.is_none()));
+            let name = TableName::from(name);
+            let mut defined = self.scopes.iter().flat_map(|(names, defined)| names.iter().take(*defined));
+            let is_with_query = name.selectors.is_empty()
+                && matches!(name.parts.as_slice(), [only] if defined.any(|known| *known == only.to_lowercase()));
+            if !is_with_query {
+                self.tables.push((name, alias.is_none()));
+            }
         }
         ControlFlow::Continue(())
     }

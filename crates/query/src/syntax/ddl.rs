@@ -55,12 +55,23 @@ impl Reader {
             self.takes("NOT ENFORCED");
             return self.set_key(definition, columns);
         }
+        self.define_column(definition).map(drop)
+    }
+
+    /// Returns its name.
+    fn define_column(&mut self, definition: &mut TableDefinition) -> Result<String> {
         let column = self.column()?;
+        if column.place.is_some() {
+            return Err(self
+                .here(Error::invalid("FIRST and AFTER are for ALTER TABLE."))
+                .hint("List the columns in order."));
+        }
+        let name = column.field.name().to_owned();
         if column.is_key {
-            self.set_key(definition, vec![column.field.name().to_owned()])?;
+            self.set_key(definition, vec![name.clone()])?;
         }
         definition.columns.push(column.field);
-        Ok(())
+        Ok(name)
     }
 
     fn set_key(&self, definition: &mut TableDefinition, columns: Vec<String>) -> Result<()> {
@@ -100,8 +111,7 @@ impl Reader {
                 definition.partition_keys = self.list(|reader| {
                     // Spark lets a partition column be defined here.
                     if matches!(reader.parser.peek_nth_token_ref(1).token, Token::Word(_)) {
-                        definition.columns.push(reader.column()?.field);
-                        return Ok(definition.columns[definition.columns.len() - 1].name().to_owned());
+                        return reader.define_column(definition);
                     }
                     reader.name()
                 })?;
@@ -307,7 +317,14 @@ impl Reader {
             Some("UNSET" | "RESET") => {
                 has_properties(self);
                 self.takes("IF EXISTS");
-                self.list(|reader| Ok(Alteration::UnsetOption { key: reader.name()? }))?
+                let unset = |key| {
+                    if key == "comment" {
+                        Alteration::SetComment(String::new())
+                    } else {
+                        Alteration::UnsetOption { key }
+                    }
+                };
+                self.list(Self::name)?.into_iter().map(unset).collect()
             }
             Some(_) => vec![Alteration::SetComment(self.text()?)],
             None => return self.expected("ADD, DROP, RENAME, MODIFY, ALTER, SET, RESET or CREATE"),

@@ -23,6 +23,8 @@ struct Level {
     deepest: usize,
     /// While in a FROM clause.
     tables: Option<usize>,
+    /// From VALUES to the next word, a comma parts rows and not tables.
+    is_in_values: bool,
 }
 
 pub(super) fn check_length(script: &str) -> Result<()> {
@@ -41,6 +43,9 @@ pub(super) fn check_shape(tokens: &[TokenWithSpan]) -> Result<()> {
         // The FROM of `IS DISTINCT FROM` starts no clause.
         let follows_distinct = std::mem::take(&mut is_comparing);
         let keyword = if let Token::Word(word) = &token.token { word.keyword } else { NoKeyword };
+        if let Token::Word(_) = token.token {
+            level.is_in_values = keyword == VALUES;
+        }
         match (&token.token, keyword) {
             (Token::SemiColon, _) => (level, outer, set_operations, when_clauses) = Default::default(),
             (Token::LParen | Token::LBracket | Token::LBrace, _) | (_, CASE) => outer.push(std::mem::take(&mut level)),
@@ -52,8 +57,8 @@ pub(super) fn check_shape(tokens: &[TokenWithSpan]) -> Result<()> {
             (Token::Comma, _) | (_, JOIN | WHEN | UNION | EXCEPT | INTERSECT) => {
                 set_operations += usize::from(matches!(keyword, UNION | EXCEPT | INTERSECT));
                 when_clauses += usize::from(keyword == WHEN);
-                level =
-                    Level { deepest: level.depth(), tables: level.tables.map(|tables| tables + 1), ..Level::default() };
+                let tables = level.tables.map(|tables| tables + usize::from(!level.is_in_values));
+                level = Level { deepest: level.depth(), tables, is_in_values: level.is_in_values, ..Level::default() };
             }
             (_, DISTINCT) => (level.chain, is_comparing) = (level.chain + 1, true),
             (_, FROM | USING) if !follows_distinct => {

@@ -52,3 +52,8 @@ pub(crate) fn parse_table_name(text: &str) -> Result<TableName> {
         }
     }
 }
+
+/// Quoted, so that it stays one name whatever is in it.
+pub(crate) fn identifier(name: &str) -> String {
+    format!("`{}`", name.replace('`', "``"))
+}

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use anabranch_lake::{Branch, Part, RowChanges, Schema, State, batch_of, prefetched};
+use anabranch_lake::{Branch, Part, RowChanges, Schema, State, batch_of};
 use anabranch_model::{Error, OrBug, Result, RowCounts};
 use arrow::array::{ArrayRef, AsArray, Int32Array, RecordBatch};
 use arrow::compute::{filter, kernels::cmp};
@@ -66,8 +66,7 @@ impl Change for ChangeRowsStatement {
         }
         session.job.report("Changing rows", None);
         let mut changes = transaction.changes(must_rewrite(state.schema(), statement)?).await?;
-        let (mut batches, mut counts, mut seen) =
-            (prefetched(rows.batches), RowCounts::default(), RoaringTreemap::new());
+        let (mut batches, mut counts, mut seen) = (rows.batches, RowCounts::default(), RoaringTreemap::new());
         while let Some(mut batch) = batches.try_next().await? {
             if !statement.sources.is_empty() {
                 batch = first_matches(batch, &mut seen, statement)?;

@@ -1,8 +1,6 @@
-//! CREATE TABLE, with rows or without, and compaction on demand.
+//! CREATE TABLE, with rows or without.
 
-use anabranch_lake::{Branch, Comparison, Condition, Schema};
-use anabranch_model::{Error, Result, RowCounts, TableId};
-use arrow::array::{ArrayRef, StringArray};
+use anabranch_model::{Result, RowCounts, TableId};
 use async_trait::async_trait;
 use paimon::spec::DataField;
 
@@ -11,20 +9,12 @@ use super::{Change, Staged, Staging};
 use crate::names::Names;
 use crate::plan::Planner;
 use crate::syntax::CreateTable;
-use crate::{Origin, Session, assign, column_type};
+use crate::{Session, column_type};
 
 pub(crate) struct CreateTableStatement {
     pub names: Names,
     pub id: TableId,
     pub create: CreateTable,
-}
-
-pub struct Compact {
-    pub branch: Branch,
-    /// As Java takes them: `a=1,b=2;a=3`.
-    pub partitions: Option<String>,
-    /// As the list of files names them. With neither, all partitions are compacted.
-    pub named: Vec<String>,
 }
 
 #[async_trait]
@@ -34,12 +24,22 @@ impl Change for CreateTableStatement {
         if let Some(like) = &self.create.like {
             let model = names.state(like).await?.schema().clone();
             definition.columns.splice(0..0, model.fields().iter().cloned());
-            (definition.primary_key, definition.partition_keys) =
-                (model.primary_keys().to_vec(), model.partition_keys().to_vec());
-            let inherited = model
-                .options()
-                .iter()
-                .filter(|(key, _)| !["path", "manifest.format", "scan.fallback-branch"].contains(&key.as_str()));
+            for (given, own) in [
+                (&mut definition.primary_key, model.primary_keys()),
+                (&mut definition.partition_keys, model.partition_keys()),
+            ] {
+                if given.is_empty() {
+                    *given = own.to_vec();
+                }
+            }
+            // A key that may move between partitions needs other buckets than one that stays.
+            let has_own_keys =
+                definition.primary_key != model.primary_keys() || definition.partition_keys != model.partition_keys();
+            let is_left_out = |key: &str| {
+                ["path", "manifest.format", "scan.fallback-branch"].contains(&key)
+                    || has_own_keys && ["bucket", "bucket-key"].contains(&key)
+            };
+            let inherited = model.options().iter().filter(|(key, _)| !is_left_out(key));
             inherited.for_each(|(key, value)| _ = definition.options.entry(key.clone()).or_insert(value.clone()));
         }
         let mut planner = None;
@@ -64,38 +64,4 @@ impl Change for CreateTableStatement {
             if counts.inserted == 0 { "table created".to_owned() } else { format!("table created, {counts}") };
         Staged::new(transaction, counts).summarised(Some(summary)).ready()
     }
-}
-
-#[async_trait]
-impl Change for Compact {
-    async fn stage(&self, session: &Session) -> Result<Staging> {
-        let mut transaction = session.begin(&self.branch).await?;
-        let chosen = match self.partitions.as_deref().filter(|text| !text.trim().is_empty()) {
-            Some(text) => text
-                .split(';')
-                .map(|one| one.split(',').map(|pair| partition_condition(transaction.schema(), pair)).collect())
-                .collect::<Result<_>>()?,
-            None => Vec::from_iter(self.named.is_empty().then(Vec::new)),
-        };
-        session.job.report("Compacting", None);
-        let summary = match transaction.compact(&chosen, &self.named).await? {
-            (0, _) => "nothing to compact".to_owned(),
-            (removed, added) => format!("{removed} files compacted into {added}"),
-        };
-        Staged::new(transaction, RowCounts::default()).summarised(Some(summary)).ready()
-    }
-}
-
-fn partition_condition(schema: &Schema, pair: &str) -> Result<Condition> {
-    let malformed = || {
-        Error::invalid(format!("'{pair}' does not name a partition."))
-            .hint("Write partitions => 'day=2024-05-01,region=eu;day=2024-05-02'.")
-    };
-    let (name, text) = pair.split_once('=').ok_or_else(malformed)?;
-    let column = schema.position(name.trim())?;
-    let value: ArrayRef = std::sync::Arc::new(StringArray::from(vec![text.trim().trim_matches('\'')]));
-    let value = assign(&value, &schema.fields()[column], Origin::Given)?;
-    Condition::new(schema, column, Comparison::OneOf, &value)
-        .filter(|_| schema.partition_columns().contains(&column))
-        .ok_or_else(malformed)
 }

@@ -1,6 +1,7 @@
 //! Statements that write rows, and the loop that stages, previews and publishes any change.
 
 mod change_rows;
+mod compact;
 mod create;
 mod filling;
 mod insert;
@@ -8,7 +9,7 @@ mod pending;
 mod rules;
 
 pub(crate) use change_rows::{ChangeRowsStatement, expressions};
-pub use create::Compact;
+pub use compact::Compact;
 pub(crate) use create::CreateTableStatement;
 pub use filling::Filling;
 pub(crate) use insert::{InsertStatement, TruncateStatement};

@@ -109,7 +109,11 @@ impl Staged {
     }
 
     async fn with_counts_of_diff(mut self, session: &Session) -> Result<Self> {
-        self.counts = self.diff(session).await?.counts;
+        let (before, after) = self.before_and_after();
+        self.counts = match session.will_preview {
+            true => self.diff(session).await?.counts,
+            false => RowDiff::counts(session, &before, &after).await?,
+        };
         Ok(self)
     }
 

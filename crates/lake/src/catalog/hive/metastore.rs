@@ -7,6 +7,7 @@ use thrift::protocol::TType;
 
 use super::record::Record;
 use super::thrift::{Fields, Link, Value};
+use crate::user_name;
 
 /// Java waits as long.
 const LOCK_PATIENCE: Duration = Duration::from_secs(8 * 60);
@@ -158,8 +159,4 @@ impl Metastore {
             other => failed(format!("gave a reply that cannot be read: {other:?}")),
         })
     }
-}
-
-pub(super) fn user_name() -> String {
-    whoami::username().unwrap_or_else(|_| "anabranch".into())
 }

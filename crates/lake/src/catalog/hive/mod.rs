@@ -17,7 +17,7 @@ use self::record::{LOCATION_PROPERTY, Record};
 use self::thrift::Fields;
 use super::{Catalog, Files, Keeper, Site, not_paimon};
 use crate::connection::{is_set, option};
-use crate::storage::{Storage, is_local, is_object};
+use crate::storage::{Storage, is_local, is_object, without_file_scheme};
 use crate::{Branch, Schema, Snapshot, Table};
 
 pub(super) struct Hive {
@@ -217,9 +217,9 @@ impl Keeper for HiveTable {
 
 /// Without a scheme, the metastore would take a path to be on its own default file system.
 fn as_url(path: &str) -> String {
-    if is_local(path) { format!("file:{path}") } else { path.to_owned() }
+    if is_local(path) { format!("file:/{}", path.strip_prefix('/').unwrap_or(path)) } else { path.to_owned() }
 }
 
 fn as_path(url: &str) -> String {
-    url.strip_prefix("file://").or(url.strip_prefix("file:")).unwrap_or(url).to_owned()
+    without_file_scheme(url).to_owned()
 }

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use paimon::spec::{DataField, DataType};
 use thrift::protocol::TType;
 
-use super::metastore::user_name;
 use super::thrift::{Fields, Value};
-use crate::Schema;
 use crate::partition::Partition;
+use crate::{Schema, user_name};
 
 const NAME: i16 = 1;
 const DATABASE: i16 = 2;

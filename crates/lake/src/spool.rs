@@ -2,17 +2,19 @@
 
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anabranch_lake::memory_size;
 use anabranch_model::{Error, OrBug, Result};
 use arrow::array::RecordBatch;
 use arrow::ipc::{reader::StreamReader, writer::StreamWriter};
+use futures::{StreamExt, stream};
+
+use crate::{Batches, memory_size};
 
 const SPOOL_MEMORY_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
-pub(crate) struct Spool {
+pub struct Spool {
     /// Each with the number of rows up to its end.
     chunks: Vec<(u64, Chunk)>,
     bytes_in_memory: usize,
@@ -25,6 +27,10 @@ enum Chunk {
 }
 
 impl Spool {
+    pub(crate) fn in_file() -> Self {
+        Self { bytes_in_memory: SPOOL_MEMORY_BYTES, ..Self::default() }
+    }
+
     pub fn count(&self) -> u64 {
         self.chunks.last().map_or(0, |(end, _)| *end)
     }
@@ -52,8 +58,8 @@ impl Spool {
         Ok(())
     }
 
-    pub fn chunk_count(&self) -> usize {
-        self.chunks.len()
+    pub fn stream(self: Arc<Self>) -> Batches {
+        stream::iter(0..self.chunks.len()).map(move |chunk| self.chunk(chunk)).boxed()
     }
 
     pub fn read(&self, rows: Range<u64>) -> Result<Vec<RecordBatch>> {
@@ -68,7 +74,7 @@ impl Spool {
         (first..=last).map(slice).collect()
     }
 
-    pub fn chunk(&self, index: usize) -> Result<RecordBatch> {
+    fn chunk(&self, index: usize) -> Result<RecordBatch> {
         let (bytes, file) = match (&self.chunks[index].1, &self.file) {
             (Chunk::InMemory(batch), _) => return Ok(batch.clone()),
             (Chunk::InFile(bytes), file) => (bytes, file.as_ref().ok_or("a spool has lost its file").or_bug()?),
@@ -82,5 +88,8 @@ impl Spool {
 }
 
 fn spool_failed(cause: impl std::fmt::Display) -> Error {
-    Error::storage(format!("Cannot keep the rows in a temporary file: {cause}"))
+    Error::storage(format!("Cannot keep the rows in a temporary file: {cause}")).hint(format!(
+        "Make room in {}, or name another folder in TMPDIR (TMP on Windows).",
+        std::env::temp_dir().display()
+    ))
 }
