@@ -1,16 +1,15 @@
 """Times whole `anabranch` commands against their peers on TPC-H lineitem at scale 1. The peers' start-up is not timed."""
 
+from pathlib import Path
+
 import deltalake
 import duckdb
-from measure import COMPARISONS, FOLDER, KEY, OUT, RUNS, Job, anabranch, compare, duckdb_copy, empty, growth, imported, lineitem, sql
-from pyarrow import parquet
-from pypaimon_rust.datafusion import SQLContext
+from measure import COMPARISONS, FOLDER, KEY, OUT, Q1, RUNS, Job, anabranch, compare, duckdb_copy, empty, growth, imported, lineitem, sql
+from pyarrow import csv, parquet
+from pypaimon_rust.datafusion import PaimonCatalog, SQLContext
 
 CSV, PARQUET, CHANGES = lineitem("csv"), lineitem("parquet"), FOLDER / "changes.parquet"
 DELTA, STOCK = FOLDER / "delta", FOLDER / "stock"
-Q1 = """SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice), sum(l_extendedprice * (1 - l_discount)),
-    sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
-    FROM {} WHERE l_shipdate <= DATE '1998-09-02' GROUP BY 1, 2 ORDER BY 1, 2"""
 
 stock = SQLContext()
 
@@ -38,12 +37,33 @@ def stock_import(name: str, key: str = "") -> Job:
     return job
 
 
+def stock_csv_import(run: int) -> None:
+    """Here pyarrow reads the file for it."""
+    rows = csv.read_csv(CSV)
+    types = {"int64": "BIGINT", "double": "DOUBLE", "string": "STRING", "date32[day]": "DATE"}
+    stock.sql(f"CREATE TABLE paimon.default.csv{run} ({', '.join(f'{field.name} {types[str(field.type)]}' for field in rows.schema)})")
+    builder = PaimonCatalog({"warehouse": str(STOCK)}).get_table(f"default.csv{run}").new_batch_write_builder()
+    writer = builder.new_write()
+    for batch in rows.to_batches():
+        writer.write_arrow(batch)
+    builder.new_commit().commit(writer.prepare_commit())
+
+
 def imports() -> None:
-    compare("CSV to a new table", imported(CSV, "csv"), {"DuckDB": duckdb_copy(f"FROM '{CSV}'")})
+    compare("CSV to a new table", imported(CSV, "csv"), {"DuckDB": duckdb_copy(f"FROM '{CSV}'"), "stock": stock_csv_import})
     stock.register_catalog("ours", {"warehouse": str(FOLDER / "warehouse")}, "")
     compare("Parquet to a new table", imported(PARQUET, "plain"), {"DuckDB": duckdb_copy(f"FROM '{PARQUET}'"), "stock": stock_import("plain")})
     peers = {"DuckDB sorted": duckdb_copy(f"FROM '{PARQUET}' ORDER BY {KEY}"), "stock": stock_import("keyed", KEY)}
     compare("Parquet to a keyed table", imported(PARQUET, "keyed", "--key", KEY), peers)
+
+
+def table_sizes() -> str:
+    def size(table: Path) -> str:
+        return f"{sum(file.stat().st_size for file in table.rglob('*.parquet')) / 1e6:.0f} MB"
+
+    sources = {"csv0": CSV, "plain0": PARQUET, "keyed0": PARQUET}
+    rows = (f"| {name[:-1]} | {size(FOLDER / 'warehouse/db.db' / name)} | {size(STOCK / 'default.db' / name)} | {source.stat().st_size / 1e6:.0f} MB |" for name, source in sources.items())
+    return "\n".join(["\n| Table | Anabranch | Stock | Source file |\n|---|---|---|---|", *rows])
 
 
 def changes() -> None:
@@ -97,7 +117,9 @@ def histories() -> None:
 prepare()
 print(COMPARISONS)
 imports()
+sizes = table_sizes()
 changes()
 queries()
+print(sizes)
 print("\n| Growth | Small | Large | Ratio |\n|---|---|---|---|")
 histories()

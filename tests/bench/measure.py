@@ -15,7 +15,13 @@ RUNS = 3
 FOLDER = Path(sys.argv[2])
 OUT = FOLDER / "out.parquet"
 KEY = "l_orderkey,l_linenumber"
+Q1 = """SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice), sum(l_extendedprice * (1 - l_discount)),
+    sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
+    FROM {} WHERE l_shipdate <= DATE '1998-09-02' GROUP BY 1, 2 ORDER BY 1, 2"""
 COMPARISONS = "\n| Job | Anabranch | Peak memory | Peers |\n|---|---|---|---|"
+
+# The arguments that name it.
+warehouse: list[object] = ["-w", FOLDER / "warehouse"]
 
 # Given the number of the run. Ours return their peak memory in MB.
 Job = Callable[[int], object]
@@ -25,7 +31,7 @@ def anabranch(*arguments: object, script: str = "") -> int:
     """Runs one whole command, and returns its peak memory in MB."""
     peak = FOLDER / "peak"
     # A child of this process would be charged for the peers' memory.
-    command = ["time", "-f", "%M", "-o", peak, sys.argv[1], "-w", FOLDER / "warehouse", *map(str, arguments)]
+    command = ["time", "-f", "%M", "-o", peak, sys.argv[1], *warehouse, *map(str, arguments)]
     environment = {**os.environ, "ANABRANCH_HOME": str(FOLDER / "home")}
     done = subprocess.run(command, env=environment, input=script, capture_output=True, text=True)
     if done.returncode:

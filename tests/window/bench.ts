@@ -1,6 +1,7 @@
 // Times the real window on the tables that tests/bench/lineitem.py leaves in the folder given.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Key } from "webdriverio";
@@ -15,7 +16,7 @@ const RUNS = 5;
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** Until the page holds `selector`, with the resident memory of all the app's processes. */
+/** Until the page holds `selector`, with the memory (PSS) of all the app's processes. */
 async function start(program: string, selector: string): Promise<string> {
   const [times, sizes]: number[][] = [[], []];
   const home = `ANABRANCH_HOME=${join(scratch, "new")}`;
@@ -24,9 +25,9 @@ async function start(program: string, selector: string): Promise<string> {
     while (!(await page.browser.execute((selector) => !!document.querySelector(selector), selector))) await sleep(10);
     times.push(Date.now() - startedMillis);
     await sleep(1500);
-    const processes = execFileSync("ps", ["-o", "pid=,rss=", "-g", String(driver.pid)], { encoding: "utf8" });
-    const own = [...processes.matchAll(/(\d+) +(\d+)/g)].filter(([, pid]) => Number(pid) !== driver.pid);
-    sizes.push(own.reduce((sum, [, , size]) => sum + Number(size), 0) >> 10);
+    const group = execFileSync("pgrep", ["-g", String(driver.pid)], { encoding: "utf8" }).trim().split("\n");
+    const size = (pid: string): number => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))![1]);
+    sizes.push(group.filter((pid) => Number(pid) !== driver.pid).reduce((sum, pid) => sum + size(pid), 0) >> 10);
     await desktop.kill(driver);
   }
   return `${median(times)} ms, ${median(sizes)} MB`;
@@ -69,18 +70,35 @@ for (const [table, kind] of [
   console.log(`| ${kind}: its first page, and a jump to its last | ${first}; ${last} |`);
 }
 
-await pickFile("Import…", join(folder, "scale-1", "lineitem.csv"));
-await page.find("grid", "Preview");
-await page.click("radio", "Overwrite");
-await page.click("button", "Review import");
-await page.click("button", "Run in background");
-await page.browser.execute("log.gaps = []");
-for (let turn = 0; turn < 40; turn++) {
-  desktop.xdotool("mousemove", 700, 500, "click", turn % 10 < 5 ? 5 : 4);
-  await sleep(60);
+await page.press(Key.Control, "t");
+await page.find("textbox", "SQL");
+const scroll = (turn: number): string => desktop.xdotool("mousemove", 700, 500, "click", turn % 10 < 5 ? 5 : 4);
+for (const [doing, act] of [
+  ["scrolling", scroll],
+  ["typing", (turn: number) => desktop.xdotool("type", "select sum(l_tax) from edited "[turn % 30])],
+] as const) {
+  await page.click("tab", /edited/);
+  await pickFile("Import…", join(folder, "scale-1", "lineitem.csv"));
+  await page.find("grid", "Preview");
+  await page.click("radio", "Overwrite");
+  await page.click("button", "Review import");
+  await page.click("button", "Run in background");
+  if (doing === "typing") {
+    await page.click("tab", /Query/);
+    await page.click("textbox", "SQL");
+  }
+  await page.browser.execute("log.gaps = []");
+  for (let turn = 0; turn < 20; turn++) {
+    act(turn);
+    await sleep(80);
+  }
+  const gaps = await page.browser.execute<number[], []>("return log.gaps");
+  assert.deepEqual(await page.all("group", "Rows affected"), [], "The import ended too soon.");
+  const [longest, middle] = [Math.max(...gaps), median(gaps)].map(Math.round);
+  console.log(`| Frames while ${doing} during an import: the longest, and the median | ${longest} ms; ${middle} ms |`);
+  await page.click("button", "Discard");
+  await page.click("button", "Cancel");
 }
-const stall = await page.browser.execute<number, []>("return Math.max(...log.gaps)");
-console.log(`| The longest frame while scrolling during an import | ${Math.round(stall)} ms |`);
 await killApp();
 
 const app = programIn("ANABRANCH_DESKTOP", "anabranch-desktop");

@@ -67,6 +67,10 @@ fn test(shell: &Shell) -> Result<()> {
     shell.set_var("ANABRANCH", program(shell, "debug", "anabranch"));
     cmd!(shell, "{python} -m unittest discover --start-directory tests/interop --verbose").run()?;
 
+    if !cfg!(target_os = "linux") {
+        eprintln!("The window tests need Linux, and were not run.");
+        return Ok(());
+    }
     // The window is tested as users get it: from the package, away from the checkout.
     let installed = shell.create_temp_dir()?;
     package::unpack(shell, &package::package(shell, false)?, installed.path())?;
@@ -90,7 +94,7 @@ fn bench(shell: &Shell, chosen: &[&str]) -> Result<()> {
     let profile = build(shell, true)?;
     let anabranch = program(shell, profile, "anabranch");
     // The window opens the tables that `lineitem` leaves.
-    for name in if chosen.is_empty() { &["shapes", "sizes", "lineitem", "window"] } else { chosen } {
+    for name in if chosen.is_empty() { &["shapes", "sizes", "s3", "lineitem", "window"] } else { chosen } {
         if *name == "window" {
             setup::npm_packages(shell, Path::new("tests/window"))?;
             let empty = ["--example", "empty", "--features", "anabranch-desktop/empty-window"];

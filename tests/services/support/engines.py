@@ -224,12 +224,12 @@ def spark() -> Warehouse:
         "spark.sql.shuffle.partitions": 1,
         "spark.ui.enabled": "false",
     }
-    command = [install.SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]
+    command = [install.spark_home() / "bin/spark-submit", "--master", "local[2]"]
     command += [argument for key, value in settings.items() for argument in ("--conf", f"{key}={value}")]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
     environment = {
         "JAVA_HOME": str(install.java_home()),
-        "SPARK_HOME": str(install.SPARK_HOME),
+        "SPARK_HOME": str(install.spark_home()),
         "SPARK_LOCAL_IP": HOST,
         "SPARK_CONNECT_AUTHENTICATE_TOKEN": SPARK_TOKEN,
     }

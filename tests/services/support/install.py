@@ -12,7 +12,6 @@ SEAWEEDFS = "seaweedfs=4.18"
 # Spark 4.0 and Hadoop 3.4.1 do not run on Java 25.
 JDK = "openjdk=17"
 JAVA = Path(__file__).parent.parent / "java"
-SPARK_HOME = Path(importlib.util.find_spec("pyspark").origin).parent
 
 # Set by run.py.
 cache = Path()
@@ -20,6 +19,10 @@ cache = Path()
 
 def weed() -> Path:
     return from_conda_forge(SEAWEEDFS) / "bin/weed"
+
+
+def spark_home() -> Path:
+    return Path(importlib.util.find_spec("pyspark").origin).parent
 
 
 def java_home() -> Path:
@@ -47,7 +50,7 @@ def jars(profile: str) -> list[Path]:
 
 
 def spark_jars(*patterns: str) -> list[Path]:
-    return [jar for pattern in patterns for jar in sorted((SPARK_HOME / "jars").glob(f"{pattern}.jar"))]
+    return [jar for pattern in patterns for jar in sorted((spark_home() / "jars").glob(f"{pattern}.jar"))]
 
 
 def compiled(program: str, libraries: list[Path]) -> Path:

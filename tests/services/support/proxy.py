@@ -38,9 +38,9 @@ Rule = Callable[[Request, Callable[[Request], Reply]], Reply | None]
 class Proxy(http.server.ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, target: str, rule: Rule = lambda request, forward: forward(request)):
+    def __init__(self, target: str, rule: Rule = lambda request, forward: forward(request), remembers: bool = True):
         super().__init__((HOST, 0), Handler)
-        self.target, self.rule = urlsplit(target).netloc, rule
+        self.target, self.rule, self.remembers = urlsplit(target).netloc, rule, remembers
         self.url = f"http://{HOST}:{self.server_port}"
         self.requests: list[Request] = []
 
@@ -72,7 +72,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         request = Request(
             self.command, self.path, headers, self.rfile.read(int(headers.get("content-length", 0))), time.monotonic()
         )
-        self.server.requests.append(request)
+        if self.server.remembers:
+            self.server.requests.append(request)
         reply = self.server.rule(request, self.server.forward)
         request.ended = time.monotonic()
         if reply is None:
