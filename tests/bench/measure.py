@@ -11,6 +11,8 @@ from pathlib import Path
 
 import duckdb
 
+duckdb.execute("SET enable_progress_bar = false")
+
 RUNS = 3
 FOLDER = Path(sys.argv[2])
 OUT = FOLDER / "out.parquet"

@@ -35,16 +35,16 @@ async function start(program: string, selector: string): Promise<string> {
 
 /** Notes each frame, each key or click, and the frames in which the grid shows rows. */
 function record(): void {
-  const log = { input: 0, shown: 0, gaps: [] as number[] };
-  let [last, text] = [performance.now(), ""];
+  const log = { input: 0, shown: 0, frame: performance.now(), gaps: [] as number[] };
+  let text = "";
   for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (log.input = performance.now()), true);
   const frame = (): void => {
     const now = performance.now();
-    const grid = [...document.querySelectorAll("[role=grid]:not([aria-busy=true])")].find((it) => it.clientHeight);
-    const drawn = grid?.querySelector("[role=rowgroup]")?.textContent ?? text;
+    const grid = [...document.querySelectorAll("[role=grid]")].at(-1);
+    const drawn = (grid?.ariaBusy === "false" && grid.querySelector("[role=rowgroup]")?.textContent) || text;
     if (drawn !== text) [log.shown, text] = [now, drawn];
-    log.gaps.push(now - last);
-    last = now;
+    log.gaps.push(now - log.frame);
+    log.frame = now;
     requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);
@@ -54,7 +54,9 @@ function record(): void {
 async function untilRows(act: () => Promise<void>): Promise<string> {
   await act();
   await sleep(2500);
-  return `${Math.round(await page.browser.execute<number, []>("return log.shown - log.input"))} ms`;
+  const millis = await page.browser.execute<number, []>("return log.shown - log.input");
+  assert.ok(millis > 0, "No new rows were shown.");
+  return `${Math.round(millis)} ms`;
 }
 
 await startApp([warehouse]);
@@ -87,15 +89,17 @@ for (const [doing, act] of [
     await page.click("tab", /Query/);
     await page.click("textbox", "SQL");
   }
-  await page.browser.execute("log.gaps = []");
+  // Finding elements by their role holds the page up, which is not the app's doing.
+  await page.browser.execute("log.gaps = []; log.frame = performance.now()");
   for (let turn = 0; turn < 20; turn++) {
     act(turn);
     await sleep(80);
   }
-  const gaps = await page.browser.execute<number[], []>("return log.gaps");
+  const gaps = await page.browser.execute<number[], []>("return [...log.gaps, performance.now() - log.frame]");
   assert.deepEqual(await page.all("group", "Rows affected"), [], "The import ended too soon.");
   const [longest, middle] = [Math.max(...gaps), median(gaps)].map(Math.round);
   console.log(`| Frames while ${doing} during an import: the longest, and the median | ${longest} ms; ${middle} ms |`);
+  for (let waits = 0; waits < 60 && (await page.all("button", "Discard")).length === 0; waits++) await sleep(2000);
   await page.click("button", "Discard");
   await page.click("button", "Cancel");
 }
