@@ -1,5 +1,6 @@
 """Lineitem on an S3 store that is started here, behind a proxy that delays every request."""
 
+import multiprocessing
 import sys
 import tempfile
 from pathlib import Path
@@ -55,6 +56,8 @@ install.cache = FOLDER.parent / "services"
 with tempfile.TemporaryDirectory(dir=FOLDER) as work, process.running:
     process.work = Path(work)
     direct = warehouses.s3()
-    with Proxy(direct.options["s3.endpoint"], delayed(DELAY_SECONDS), remembers=False) as proxy:
-        print(COMPARISONS)
-        compare_on(direct.having({"s3.endpoint": proxy.url}))
+    proxy = Proxy(direct.options["s3.endpoint"], delayed(DELAY_SECONDS), remembers=False)
+    # In a process of its own, as a peer can hold the interpreter's lock while it waits for a reply.
+    multiprocessing.get_context("fork").Process(target=proxy.serve_forever, daemon=True).start()
+    print(COMPARISONS)
+    compare_on(direct.having({"s3.endpoint": proxy.url}))
