@@ -25,8 +25,11 @@ async function start(program: string, selector: string): Promise<string> {
     while (!(await page.browser.execute((selector) => !!document.querySelector(selector), selector))) await sleep(10);
     times.push(Date.now() - startedMillis);
     await sleep(1500);
-    const group = execFileSync("pgrep", ["-g", String(driver.pid)], { encoding: "utf8" }).trim().split("\n");
-    const size = (pid: string): number => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))![1]);
+    const group = execFileSync("pgrep", ["-g", String(driver.pid)], { encoding: "utf8" })
+      .trim()
+      .split("\n");
+    const size = (pid: string): number =>
+      Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))![1]);
     sizes.push(group.filter((pid) => Number(pid) !== driver.pid).reduce((sum, pid) => sum + size(pid), 0) >> 10);
     await desktop.kill(driver);
   }
