@@ -1,6 +1,7 @@
 // The import sheet: from a drop or the dialog, through its choices, to the review.
 import { emit } from "@tauri-apps/api/event";
 import { act, screen, waitFor, within } from "@testing-library/react";
+import userEvent from "@testing-library/user-event";
 import { expect, test } from "vitest";
 import { Failure } from "../src/backend/call";
 import { headOf } from "../src/backend/versions";
@@ -114,6 +115,18 @@ test("the choices of the last file with these columns are made already", async (
   await screen.findByText(/those of the last file/);
   await submit();
   expect(backend.requests("import")).toMatchObject([remembered]);
+});
+
+test("typing is not taken for a commit when the review of a background import opens", async () => {
+  let finish;
+  backend.on({ import: () => new Promise((resolve) => (finish = () => resolve(backend.staged()))) });
+  await openSheet();
+  await submit();
+  await click("button", "Run in background");
+  finish();
+  await screen.findByRole("button", { name: /^Commit to main/ });
+  await userEvent.keyboard("select 1{Enter}");
+  expect(backend.requests("commit_review")).toEqual([]);
 });
 
 test("an import shows its progress, and cancelling returns to the sheet", async () => {

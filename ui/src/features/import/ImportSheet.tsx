@@ -1,5 +1,5 @@
 // The import sheet: choices on the left, a live preview on the right, and then the review.
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { call } from "../../backend/call";
 import { pickNewFile } from "../../backend/desktop";
 import { useTask } from "../../backend/tasks";
@@ -30,22 +30,29 @@ export function ImportSheet({ paths, place, close }: { paths: string[]; place: P
     },
   };
   const [isHidden, setHidden] = useState(false);
+  const isInBackground = useRef(false);
   const files = paths.length === 1 ? fileName(paths[0]!) : plural(paths.length, "file");
 
   async function submit(): Promise<void> {
     const { request } = plan;
     if (!request || task.job) return;
+    isInBackground.current = false;
     const outcome = await task.run(`Importing ${files}`, (options) =>
       stage((write) => call("import", { ...request, write }, options)),
     );
     setHidden(outcome !== undefined);
     if (!outcome) return;
-    const settled = await settle(outcome, `Review the import of ${files}`);
+    const settled = await settle(outcome, `Review the import of ${files}`, isInBackground.current);
     if (settled.kind === "discarded") return setHidden(false);
     close();
     reveal(request.target.table);
     const { branch } = settled.kind === "written" ? settled.write : request.target;
     openTable(request.target.table, { version: headOf(branch), page: "data" });
+  }
+
+  function runInBackground(): void {
+    isInBackground.current = true;
+    setHidden(true);
   }
 
   return (
@@ -59,10 +66,11 @@ export function ImportSheet({ paths, place, close }: { paths: string[]; place: P
       footer={
         task.job ? (
           <>
+            {/* Not on the right, where a late click would meet the review's Commit button. */}
+            <Button onPress={task.job.cancel}>Cancel import</Button>
+            <Button onPress={runInBackground}>Run in background</Button>
             <JobProgress job={task.job} />
             <span className="fill" />
-            <Button onPress={task.job.cancel}>Cancel import</Button>
-            <Button onPress={() => setHidden(true)}>Run in background</Button>
           </>
         ) : (
           <>

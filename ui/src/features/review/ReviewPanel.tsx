@@ -9,10 +9,12 @@ import { ReviewBody, ReviewFooter } from "./ReviewParts";
 import { useReview } from "./useReview";
 
 /** Takes an outcome to its end: has it reviewed if it is staged, then refreshes and announces what changed. */
-export async function settle(outcome: Outcome, title = "Review changes"): Promise<Settled> {
+export async function settle(outcome: Outcome, title = "Review changes", interrupts = false): Promise<Settled> {
   const settled =
     outcome.kind === "staged"
-      ? await showDialog<Settled>((close) => <ReviewPanel title={title} staged={outcome.review} close={close} />)
+      ? await showDialog<Settled>((close) => (
+          <ReviewPanel title={title} interrupts={interrupts} staged={outcome.review} close={close} />
+        ))
       : outcome;
   report(settled);
   return settled;
@@ -20,11 +22,13 @@ export async function settle(outcome: Outcome, title = "Review changes"): Promis
 
 interface Props {
   title: string;
+  /** The user may be typing something else, whose Enter must not commit. */
+  interrupts: boolean;
   staged: Review;
   close: (settled: Settled) => void;
 }
 
-function ReviewPanel({ title, staged, close }: Props): ReactNode {
+function ReviewPanel({ title, interrupts, staged, close }: Props): ReactNode {
   const reviewing = useReview(staged, close);
   const review = reviewing.review ?? staged;
 
@@ -46,7 +50,7 @@ function ReviewPanel({ title, staged, close }: Props): ReactNode {
       }
       onDismiss={discard}
       onSubmit={reviewing.commit}
-      footer={<ReviewFooter review={review} reviewing={reviewing} takesFocus onDiscard={discard} />}
+      footer={<ReviewFooter review={review} reviewing={reviewing} takesFocus={!interrupts} onDiscard={discard} />}
     >
       <ReviewBody review={review} reviewing={reviewing} />
     </Dialog>
