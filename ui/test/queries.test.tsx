@@ -2,7 +2,8 @@
 import { act, screen, waitFor } from "@testing-library/react";
 import { expect, test } from "vitest";
 import type { Outcome, SavedQuery, SqlScope } from "../src/backend/model";
-import { openQuery } from "../src/features/workspace/tabs";
+import { followRename } from "../src/features/workspace/following";
+import { openQuery, useWorkspace } from "../src/features/workspace/tabs";
 import { catalog, ORDERS } from "./fixtures";
 import { backend, chooseFromMenu, click, findDialog, restart, showPage, user } from "./page";
 
@@ -67,6 +68,36 @@ test("after a commit to a new branch the tab is on that branch, and the rest doe
   await screen.findByText(/leaving 1 statement not run/);
   expect(screen.getByRole("list", { name: /touches/ })).toHaveTextContent("Writes sales.orders on fix");
   expect(ran()).toHaveLength(1);
+});
+
+test("typing that goes on during a slow write does not commit its review", async () => {
+  let finish;
+  backend.on({
+    run_sql: ({ scope }) => new Promise((resolve) => (finish = () => resolve({ outcome: backend.staged(), scope }))),
+  });
+  await showQuery("DELETE FROM orders");
+  await click("button", "Run");
+  await waitFor(() => expect(ran()).toHaveLength(1));
+  await user.keyboard("sel");
+  finish();
+  await screen.findByRole("button", { name: /^Commit to main/ });
+  await user.keyboard("ect 1{Enter}");
+  expect(backend.requests("commit_review")).toEqual([]);
+});
+
+test("a saved query follows a renamed connection", async () => {
+  keepFiles();
+  answer(() => DONE);
+  await showQuery("SELECT 1");
+  await user.keyboard("{Control>}s{/Control}");
+  await findDialog("Save query");
+  await user.keyboard("totals{Enter}");
+  await screen.findByRole("tab", { name: "totals" });
+  act(() => useWorkspace.setState({ tabs: [], activeId: null }));
+  act(() => followRename({ catalog: "sample" }, { catalog: "demo" }));
+  await click("option", "totals");
+  await click("button", "Run");
+  await waitFor(() => expect(backend.requests("run_sql")).toMatchObject([{ scope: { catalog: "demo" } }]));
 });
 
 test("Spark is offered only where the connection has it, and is not used elsewhere", async () => {

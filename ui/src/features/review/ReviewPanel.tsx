@@ -6,10 +6,12 @@ import { Dialog, showDialog } from "../../kit/Dialog";
 import { BranchBadge } from "../../kit/VersionBadge";
 import { report, type Settled } from "./outcomes";
 import { ReviewBody, ReviewFooter } from "./ReviewParts";
+import { hasTypedSinceStaging } from "./stage";
 import { useReview } from "./useReview";
 
 /** Takes an outcome to its end: has it reviewed if it is staged, then refreshes and announces what changed. */
-export async function settle(outcome: Outcome, title = "Review changes", interrupts = false): Promise<Settled> {
+export async function settle(outcome: Outcome, title = "Review changes", isBackground = false): Promise<Settled> {
+  const interrupts = isBackground || hasTypedSinceStaging();
   const settled =
     outcome.kind === "staged"
       ? await showDialog<Settled>((close) => (

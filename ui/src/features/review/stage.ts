@@ -5,8 +5,17 @@ import { ask } from "../../kit/ask";
 
 const FOR_REVIEW: WriteOptions = { mode: "review", message: null };
 
+let hasTyped = false;
+addEventListener("keydown", ({ repeat }) => (hasTyped ||= !repeat), true);
+
+/** If so, the user has gone on to something else, whose next Enter must not commit the write. */
+export function hasTypedSinceStaging(): boolean {
+  return hasTyped;
+}
+
 /** A write that is unsafe beside a streaming job is sent again if the user says that the job has stopped. */
 export async function stage<T>(send: (write: WriteOptions) => Promise<T>): Promise<T> {
+  hasTyped = false;
   try {
     return await send(FOR_REVIEW);
   } catch (thrown) {

@@ -6,7 +6,15 @@ import type { SavedQuery, SqlScope } from "../../backend/model";
 import { queryClient, read } from "../../backend/queries";
 import { ask } from "../../kit/ask";
 import { announce, reportingFailure } from "../workspace/announcements";
-import { activateTab, openQuery, updateTab, useWorkspace, type Place, type QueryTab } from "../workspace/tabs";
+import {
+  activateTab,
+  movedScope,
+  openQuery,
+  updateTab,
+  useWorkspace,
+  type Place,
+  type QueryTab,
+} from "../workspace/tabs";
 
 /** Where each was saved from, which its file does not say. */
 const useScopes = create<{ scopes: Map<string, SqlScope> }>(() => ({ scopes: new Map() }));
@@ -23,6 +31,12 @@ function setScope(name: string, scope: SqlScope | undefined): void {
   if (scope) scopes.set(name, scope);
   else scopes.delete(name);
   useScopes.setState({ scopes });
+}
+
+export function moveSavedQueries(from: Place, to: Place): void {
+  useScopes.setState(({ scopes }) => ({
+    scopes: new Map([...scopes].map(([name, scope]) => [name, movedScope(scope, from, to)])),
+  }));
 }
 
 function tabOf(name: string): QueryTab | undefined {

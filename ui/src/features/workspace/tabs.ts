@@ -156,17 +156,22 @@ export function moveTab(id: number, to: number): void {
 
 /** Follows a renamed catalog or table. */
 export function movePlace(from: Place, to: Place): void {
-  const moved = <P extends Place>(place: P): P => (isWithin(place, from) ? { ...place, ...to } : place);
-  const movedQuery = (tab: QueryTab): QueryTab => {
-    const { catalog, database, checkout } = tab.scope;
-    const followed = checkout && { ...checkout, table: moved(checkout.table) };
-    return { ...tab, scope: { catalog: moved({ catalog }).catalog, database, checkout: followed } };
-  };
+  const moved = <P extends Place>(place: P): P => movedPlace(place, from, to);
+  const movedQuery = (tab: QueryTab): QueryTab => ({ ...tab, scope: movedScope(tab.scope, from, to) });
   useWorkspace.setState(({ tabs, closed, place }) => ({
     tabs: tabs.map((tab) => (tab.kind === "table" ? { ...tab, table: moved(tab.table) } : movedQuery(tab))),
     closed: closed.map(movedQuery),
     place: place && moved(place),
   }));
+}
+
+export function movedScope({ catalog, database, checkout }: SqlScope, from: Place, to: Place): SqlScope {
+  const followed = checkout && { ...checkout, table: movedPlace(checkout.table, from, to) };
+  return { catalog: movedPlace({ catalog }, from, to).catalog, database, checkout: followed };
+}
+
+function movedPlace<P extends Place>(place: P, from: Place, to: Place): P {
+  return isWithin(place, from) ? { ...place, ...to } : place;
 }
 
 /** Leaves a place that is gone. Queries stay open: they hold text that the user wrote. */
