@@ -11,6 +11,7 @@ use xshell::{Cmd, Shell, cmd};
 use self::setup::NPM;
 
 const BINDINGS: &str = "ui/src/backend/model.ts";
+const EMPTY_WINDOW: [&str; 4] = ["--example", "empty", "--features", "anabranch-desktop/empty-window"];
 const USAGE: &str = "usage: cargo xtask run [--release] [WAREHOUSE] | test | interop [TEST]... | package [--debug] | bench [NAME]... | bindings";
 
 fn main() -> Result<()> {
@@ -24,8 +25,8 @@ fn main() -> Result<()> {
         ["run", warehouse @ ..] => run(&shell, false, warehouse),
         ["test"] => test(&shell),
         ["interop", tests @ ..] => interop(&shell, tests),
-        ["package"] => package::package(&shell, true).map(drop),
-        ["package", "--debug"] => package::package(&shell, false).map(drop),
+        ["package"] => package::package(&shell, build(&shell, true)?).map(drop),
+        ["package", "--debug"] => package::package(&shell, build(&shell, false)?).map(drop),
         ["bench", chosen @ ..] => bench(&shell, chosen),
         ["bindings"] => Ok(shell.write_file(BINDINGS, anabranch_model::typescript())?),
         _ => bail!(USAGE),
@@ -40,7 +41,7 @@ fn run(shell: &Shell, release: bool, warehouse: &[&str]) -> Result<()> {
 
 fn test(shell: &Shell) -> Result<()> {
     setup::system_packages(shell, &[setup::TO_BUILD, setup::TO_TEST].concat())?;
-    setup::rust_components(shell)?;
+    compile_with_clippy(shell)?;
     let python = setup::python(shell, "tests/interop/requirements.txt", &target_directory(shell).join("python"))?;
     ensure!(
         shell.read_file(BINDINGS)? == anabranch_model::typescript(),
@@ -55,10 +56,8 @@ fn test(shell: &Shell) -> Result<()> {
 
     // Always the whole workspace: any other selection resolves other features, and rebuilds the dependencies.
     cargo(shell).args(["fmt", "--all", "--check"]).run()?;
-    cargo(shell)
-        .args(["clippy", "--workspace", "--all-targets", "--all-features", "--locked", "--", "-D", "warnings"])
-        .run()?;
     cargo(shell).args(["build", "--workspace", "--all-targets", "--locked"]).run()?;
+    cargo(shell).args(["build", "--workspace", "--locked"]).args(EMPTY_WINDOW).run()?;
     // The random runs leave their warehouses here, for pypaimon to read.
     let model_output = shell.create_temp_dir()?;
     shell.set_var("MODEL_OUTPUT", model_output.path());
@@ -73,17 +72,19 @@ fn test(shell: &Shell) -> Result<()> {
     }
     // The window is tested as users get it: from the package, away from the checkout.
     let installed = shell.create_temp_dir()?;
-    package::unpack(shell, &package::package(shell, false)?, installed.path())?;
+    package::unpack(shell, &package::package(shell, "debug")?, installed.path())?;
     shell.set_var("ANABRANCH", installed.path().join("usr/bin/anabranch"));
     shell.set_var("ANABRANCH_DESKTOP", installed.path().join("usr/bin/anabranch-desktop"));
     Ok(cmd!(shell, "{NPM} --prefix tests/window run test:window").run()?)
 }
 
 fn interop(shell: &Shell, tests: &[&str]) -> Result<()> {
-    setup::system_packages(shell, setup::FOR_SERVICES)?;
+    setup::system_packages(shell, &[setup::TO_BUILD, setup::FOR_SERVICES].concat())?;
+    compile_with_clippy(shell)?;
     let folder = target_directory(shell).join("services");
     let python = setup::python(shell, "tests/services/requirements.txt", &folder.join("python"))?;
-    shell.set_var("ANABRANCH", program(shell, build(shell, false)?, "anabranch"));
+    cargo(shell).args(["build", "--workspace", "--locked", "--bin", "anabranch"]).run()?;
+    shell.set_var("ANABRANCH", program(shell, "debug", "anabranch"));
     Ok(cmd!(shell, "{python} tests/services/run.py {folder} {tests...}").run()?)
 }
 
@@ -97,8 +98,7 @@ fn bench(shell: &Shell, chosen: &[&str]) -> Result<()> {
     for name in if chosen.is_empty() { &["shapes", "sizes", "s3", "lineitem", "window"] } else { chosen } {
         if *name == "window" {
             setup::npm_packages(shell, Path::new("tests/window"))?;
-            let empty = ["--example", "empty", "--features", "anabranch-desktop/empty-window"];
-            cargo(shell).args(["build", "--workspace", "--locked", "--release"]).args(empty).run()?;
+            cargo(shell).args(["build", "--workspace", "--locked", "--release"]).args(EMPTY_WINDOW).run()?;
             shell.set_var("ANABRANCH_DESKTOP", program(shell, profile, "anabranch-desktop"));
             cmd!(shell, "{NPM} --prefix tests/window run --silent bench -- {folder}").run()?;
         } else {
@@ -114,6 +114,14 @@ fn build(shell: &Shell, release: bool) -> Result<&'static str> {
     build_page(shell)?;
     cargo(shell).args(["build", "--workspace", "--locked"]).args(release.then_some("--release")).run()?;
     Ok(if release { "release" } else { "debug" })
+}
+
+/// Clippy then lints our crates as it builds them, and any warning fails the build. `cargo clippy`
+/// would go through every dependency a second time, which takes over ten minutes on two cores.
+fn compile_with_clippy(shell: &Shell) -> Result<()> {
+    shell.set_var("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
+    shell.set_var("CARGO_BUILD_WARNINGS", "deny");
+    setup::rust_components(shell)
 }
 
 /// The desktop program embeds it.

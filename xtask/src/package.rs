@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use xshell::{Shell, cmd};
 
-use crate::{build, program, setup, target_directory};
+use crate::{program, setup, target_directory};
 
 const COMPLETIONS: [(&str, &str); 3] = [
     ("bash", "usr/share/bash-completion/completions/anabranch"),
@@ -14,9 +14,8 @@ const COMPLETIONS: [(&str, &str); 3] = [
     ("fish", "usr/share/fish/vendor_completions.d/anabranch.fish"),
 ];
 
-/// Returns this system's installer.
-pub fn package(shell: &Shell, release: bool) -> Result<PathBuf> {
-    let profile = build(shell, release)?;
+/// Returns this system's installer, of the programs in that profile's folder.
+pub fn package(shell: &Shell, profile: &str) -> Result<PathBuf> {
     setup::npm_packages(shell, Path::new("packaging"))?;
     let (output, command_line) = (target_directory(shell).join(profile), program(shell, profile, "anabranch"));
     let extras = shell.create_temp_dir()?;
@@ -49,7 +48,7 @@ pub fn package(shell: &Shell, release: bool) -> Result<PathBuf> {
     shell.remove_path(&folder)?;
     let bundler = "packaging/node_modules/@tauri-apps/cli/tauri.js";
     cmd!(shell, "node {bundler} bundle --ci --bundles {kind} --config {settings_file}")
-        .args((!release).then_some("--debug"))
+        .args((profile == "debug").then_some("--debug"))
         .run()?;
     let installer = shell.read_dir(folder)?.into_iter().find(|path| path.extension().is_some_and(|own| own == suffix));
     installer.context("the bundler made no installer")
