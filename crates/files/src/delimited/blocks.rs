@@ -11,7 +11,7 @@ use super::split::{Quoted, ends_line, starts_field};
 use crate::input::unreadable;
 use crate::limits;
 
-/// Small enough to stay in the processor's cache from splitting to converting.
+/// Enough rows to be worth a batch, and few enough to stay in the cache that the cores share.
 const BLOCK_BYTES: usize = 1 << 20;
 /// Always left for the next block, so that the last block holds the whole footer.
 const TAIL_BYTES: usize = 32 << 10;

@@ -30,9 +30,6 @@ use crate::value::Cell;
 use crate::wording::{counted, quoted};
 use crate::workbook::Sheet;
 
-/// Columns are read one after another, over few enough rows to stay in a core's own cache.
-const TILE_ROWS: usize = 512;
-
 pub(crate) fn survey_text(file: &InputFile, request: &Request) -> Result<Survey> {
     let Request { options, job, .. } = request;
     let encoding = decode::encoding_of(&file.path, file.format, options.encoding.as_deref(), job)?;
@@ -239,7 +236,7 @@ impl Table {
 
     fn examine(&self, body: Body, mut profiles: Vec<Profile>) -> Findings {
         let Body { grid, misshapen, empty_rows, notes } = body;
-        for rows in grid.rows.chunks(TILE_ROWS) {
+        for rows in grid.tiles() {
             for (column, profile) in profiles.iter_mut().enumerate() {
                 let cells = rows.iter().map(|row| (grid.cell(row, column), row.line));
                 profile.observe(cells, self.heading.is_quoted_sparingly);
@@ -259,7 +256,7 @@ impl Table {
         let Body { grid, misshapen, .. } = body;
         let mut columns: Vec<_> = plan.columns().map(|column| (column, Vec::new())).collect();
         // With no rows, each column still needs its empty array.
-        for rows in grid.rows.chunks(TILE_ROWS).chain(grid.rows.is_empty().then_some(&[][..])) {
+        for rows in grid.tiles().chain(grid.rows.is_empty().then_some(&[][..])) {
             for ((position, data_type, spelling), tiles) in &mut columns {
                 tiles.push(parse_column(rows.iter().map(|row| grid.cell(row, *position)), data_type, *spelling)?);
             }

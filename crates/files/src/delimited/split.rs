@@ -11,6 +11,9 @@ use super::dialect::Dialect;
 use crate::limits;
 use crate::value::{Cell, CellKind};
 
+const TILE_ROWS: usize = 512;
+const CACHE_LINE_BYTES: usize = 64;
+
 /// The text of a block, and where each field lies in it.
 pub(super) struct Grid {
     text: Vec<u8>,
@@ -78,6 +81,20 @@ impl Grid {
             rows.push(row);
         }
         Ok(Self { text, spans, rows })
+    }
+
+    /// For reading column by column: few enough rows at a time to stay in a core's own cache.
+    pub fn tiles(&self) -> impl Iterator<Item = &[Row]> {
+        self.rows.chunks(TILE_ROWS).inspect(|rows| _ = std::hint::black_box(self.touch(rows)))
+    }
+
+    /// Memory that is read in order is fetched ahead, where going down a column waits for it at every row.
+    fn touch(&self, rows: &[Row]) -> Option<u32> {
+        let last = rows.last()?;
+        let spans = &self.spans[rows[0].first_span..last.first_span + last.width];
+        let text = self.text.get(spans.first()?.start as usize..spans.last()?.end as usize)?;
+        let ends = spans.iter().step_by(CACHE_LINE_BYTES / size_of::<Span>()).map(|span| span.end);
+        Some(ends.chain(text.iter().step_by(CACHE_LINE_BYTES).map(|&byte| byte.into())).fold(0, u32::max))
     }
 
     /// NULL past the end of a short row.

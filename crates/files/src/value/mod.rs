@@ -1,5 +1,6 @@
 //! What the text of one cell can mean. Type inference and conversion both read cells through here.
 
+mod digits;
 mod moment;
 mod number;
 pub(crate) mod variant;

@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use anabranch_model::DecimalMark;
 
+use super::digits;
+
 /// `digits` × 10^-`scale`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Number {
@@ -62,14 +64,7 @@ impl Number {
         if text.len() > 19 || !text.last()?.is_ascii_digit() {
             return None;
         }
-        let (mut digits, mut whole) = (0, text.len());
-        for (at, &byte) in text.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
-                _ if byte == mark && whole == text.len() => whole = at,
-                _ => return None,
-            }
-        }
+        let (digits, whole) = digits::read(text, mark)?;
         Some(Self {
             digits: digits.into(),
             is_negative,

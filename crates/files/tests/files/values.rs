@@ -1,6 +1,7 @@
 //! Which type a column of text gets, and which values a given type takes.
 
-use anabranch_model::{DateOrder, DecimalMark};
+use anabranch_files::BadRows;
+use anabranch_model::{DateOrder, DecimalMark, Job};
 use arrow::datatypes::DataType::{self, *};
 use arrow::datatypes::TimeUnit::{Microsecond, Millisecond, Nanosecond};
 
@@ -139,6 +140,31 @@ fn a_given_type_takes_what_it_holds_exactly() {
     ] {
         assert_eq!(values_of(&given(&data_type, written)), read);
     }
+}
+
+#[test]
+fn numbers_of_every_length_keep_each_digit_and_no_stray_byte_passes_for_one() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut digits = |count: usize| (0..count).map(|_| random.digit(10)).collect::<String>();
+    let (mut written, mut read, mut unfit) = (Vec::new(), Vec::new(), Vec::new());
+    for (whole, scale) in (1..=12).flat_map(|whole| (0..=9).map(move |scale| (whole, scale))) {
+        let (whole, fraction) = (format!("9{}", digits(whole - 1)), digits(scale));
+        let number = format!("{whole}.{fraction}").trim_end_matches('.').to_owned();
+        read.extend(["", "-"].map(|sign| format!("{sign}{whole}.{fraction:0<9}")));
+        written.extend(["", "-"].map(|sign| format!("{sign}{number}")));
+        // The bytes on either side of the digits, one above ASCII, and two more marks.
+        for stray in ["/", ":", "é", ".."].into_iter().filter(|_| number.len() < 9) {
+            unfit.extend((0..number.len()).map(|at| format!("{}{stray}{}", &number[..at], &number[at..])));
+        }
+    }
+    let wide = Decimal128(38, 9);
+    let with_points = |values: &[String]| {
+        given(&wide, &values.join("|")).set(|options| options.decimal_mark = Some(DecimalMark::Point))
+    };
+    assert_eq!(values_of(&with_points(&written)), read.join("|"));
+    let source = with_points(&unfit).open();
+    let batches = source.batches(BadRows::SetAside, &Job::default()).unwrap();
+    assert_eq!(batches.map(|batch| batch.unwrap().set_aside.len()).sum::<usize>(), unfit.len());
 }
 
 #[test]
