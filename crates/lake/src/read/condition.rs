@@ -14,6 +14,7 @@ use crate::{Explain, Schema};
 
 /// The crate tests each row against each value in turn, so a longer list is passed as its range.
 const LONGEST_PUSHED_LIST: usize = 16;
+const MOST_ROWS: f64 = 0.75;
 
 #[derive(Clone, Debug)]
 pub struct Condition {
@@ -95,11 +96,32 @@ impl Condition {
 
     /// Whether the file's statistics allow a match. `written` is the schema that it was written with.
     pub(crate) fn admits_values(&self, schema: &Schema, written: &Schema, file: &DataFile) -> bool {
-        let field = self.stored_field(schema, written);
-        let statistics = field.and_then(|field| file.meta.value_stats_for_field(written.id(), written.fields(), field));
-        statistics.is_none_or(|of| {
-            self.admits(&Summary { min: of.min_value, max: of.max_value, nulls: of.null_count }, file.meta.row_count)
-        })
+        self.summary_in(schema, written, file).is_none_or(|summary| self.admits(&summary, file.meta.row_count))
+    }
+
+    /// A guess, which takes the file's values for evenly spread.
+    pub(crate) fn passes_most_rows(&self, schema: &Schema, written: &Schema, file: &DataFile) -> bool {
+        let share = || {
+            let Summary { min, max, nulls } = self.summary_in(schema, written, file)?;
+            let present = 1.0 - nulls? as f64 / file.meta.row_count as f64;
+            let below = || {
+                let (min, max) = (magnitude(min.as_ref()?)?, magnitude(max.as_ref()?)?);
+                Some(((magnitude(&self.values[0])? - min) / (max - min)).clamp(0.0, 1.0))
+            };
+            match self.comparison {
+                Comparison::IsNotNull => Some(present),
+                Comparison::Below | Comparison::AtMost => Some(present * below()?),
+                Comparison::Above | Comparison::AtLeast => Some(present * (1.0 - below()?)),
+                Comparison::OneOf | Comparison::IsNull => None,
+            }
+        };
+        share().is_some_and(|share| share > MOST_ROWS)
+    }
+
+    fn summary_in(&self, schema: &Schema, written: &Schema, file: &DataFile) -> Option<Summary> {
+        let field = self.stored_field(schema, written)?;
+        let found = file.meta.value_stats_for_field(written.id(), written.fields(), field)?;
+        Some(Summary { min: found.min_value, max: found.max_value, nulls: found.null_count })
     }
 
     /// The column as a file holds it, if its type has not changed since.
@@ -145,4 +167,15 @@ impl Condition {
             Comparison::IsNull | Comparison::IsNotNull => true,
         }
     }
+}
+
+fn magnitude(value: &Datum) -> Option<f64> {
+    Some(match *value {
+        Datum::Int(value) | Datum::Date(value) => value.into(),
+        Datum::Long(value)
+        | Datum::Timestamp { millis: value, .. }
+        | Datum::LocalZonedTimestamp { millis: value, .. } => value as f64,
+        Datum::Decimal { unscaled, .. } => unscaled as f64,
+        _ => return None,
+    })
 }

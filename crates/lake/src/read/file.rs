@@ -13,7 +13,10 @@ use paimon::{DataSplit, RowRange, TableRead};
 use super::Condition;
 use crate::batches::BATCH_ROWS;
 use crate::file_set::DataFile;
+use crate::storage::is_local;
 use crate::{Batches, Explain, State, cores, lazily};
+
+const MOST_REQUESTS_PER_CORE: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct FileRead {
@@ -27,7 +30,13 @@ pub(crate) struct FileRead {
 impl FileRead {
     pub fn new(state: &State, columns: &[usize]) -> Self {
         let fields = columns.iter().map(|column| state.schema().fields()[*column].clone()).collect();
-        Self { state: state.clone(), fields, conditions: Vec::new(), rows: Vec::new(), row_groups_ahead: cores() }
+        let mut row_groups_ahead = cores();
+        if !is_local(state.branch().table().path()) {
+            // Requests for a few columns are small, so more can wait on the store without fetching more ahead.
+            let narrowness = state.schema().fields().len().div_ceil(columns.len().max(1));
+            row_groups_ahead *= narrowness.clamp(1, MOST_REQUESTS_PER_CORE);
+        }
+        Self { state: state.clone(), fields, conditions: Vec::new(), rows: Vec::new(), row_groups_ahead }
     }
 
     /// Adds each row's sequence number and kind as the last two columns.

@@ -49,8 +49,15 @@ impl Part {
 
     /// With no conditions, the same rows come in the same order every time.
     pub fn read(&self, columns: &[usize], conditions: &[Condition]) -> Batches {
-        let (part, columns, conditions) = (self.clone(), columns.to_vec(), conditions.to_vec());
-        lazily(async move { part.open(&columns, conditions) })
+        let (part, columns, mut conditions) = (self.clone(), columns.to_vec(), conditions.to_vec());
+        lazily(async move {
+            if let Some(file) = part.file().filter(|_| !conditions.is_empty()) {
+                // Under any condition the crate fetches row groups one by one, and each in two steps.
+                let written = part.state.schema_of(file).await?;
+                conditions.retain(|condition| !condition.passes_most_rows(part.state.schema(), &written, file));
+            }
+            part.open(&columns, conditions)
+        })
     }
 
     /// Where the metadata tells.
