@@ -2,6 +2,7 @@
 
 import decimal
 import math
+import random
 import struct
 
 import pyarrow as pa
@@ -67,6 +68,18 @@ class CopiedChunks(WarehouseTest):
         self.anabranch("import", str(path), "--into", "db.t")
         self.assertIn("id", self.copied("t"))
         self.assertEqual(self.sql(f"SELECT id FROM db.t WHERE id = {COUNT - 1}"), [(COUNT - 1,)])
+
+    def test_the_bounds_of_texts_are_exact(self):
+        pick = random.Random(5)
+        starts = ["", "a", "abc", "abcd", "abcdé", "abce", "é", "ééé", "ééé" + "z" * 12]
+        texts = [None if id % 7 == 0 else pick.choice(starts[id // GROUP :]) + str(pick.randrange(999)) for id in range(COUNT)]
+        self.anabranch("import", str(self.saved(source().append_column("word", pa.array(texts)))), "--into", "db.t")
+        self.assertIn("word", self.copied("t"))
+        (footer,) = map(pq.read_metadata, self.files("t"))
+        for group in range(3):
+            present = [text for text in texts[group * GROUP : (group + 1) * GROUP] if text is not None]
+            found = footer.row_group(group).column(6).statistics
+            self.assertEqual((found.min, found.max, found.null_count), (min(present), max(present), GROUP - len(present)))
 
     def test_keys_out_of_order_are_sorted_and_leave_no_copy_behind(self):
         path = self.saved(source([*range(GROUP, COUNT), *range(GROUP)]))

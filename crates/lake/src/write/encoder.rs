@@ -96,8 +96,8 @@ impl Encoder {
         })
     }
 
-    pub fn new_file(&self, layout: &Layout) -> Result<SerializedFileWriter<Vec<u8>>> {
-        SerializedFileWriter::new(Vec::new(), layout.schema.clone(), self.properties.clone()).or_bug()
+    pub fn new_file(&self, layout: &Layout, capacity: usize) -> Result<SerializedFileWriter<Vec<u8>>> {
+        SerializedFileWriter::new(Vec::with_capacity(capacity), layout.schema.clone(), self.properties.clone()).or_bug()
     }
 
     pub fn layout(&self, has_page_index: bool) -> Layout {

@@ -24,6 +24,8 @@ use crate::{Batches, Schema, State, lanes, memory_size};
 
 const ROW_GROUP_ROWS: usize = 128 << 10;
 const ROW_GROUP_BYTES: usize = 24 << 20;
+/// Once encoded. A file that begins with one is likely to fill.
+const LARGE_GROUP_BYTES: usize = 2 << 20;
 /// Smaller than Java's default, because changing one row means rewriting its file.
 const DEFAULT_FILE_BYTES: usize = 32 << 20;
 
@@ -181,7 +183,12 @@ impl FileWriter {
         }
         let (mut file, layout, facts) = match self.open.take() {
             Some(open) => open,
-            None => (self.output.encoder.new_file(&group.layout)?, group.layout.clone(), Facts::default()),
+            None => {
+                // Growing a large file by doubling would copy it, and take twice the fresh memory.
+                let is_large = group.size() >= LARGE_GROUP_BYTES;
+                let capacity = if is_large { self.output.file_bytes() + 2 * group.size() } else { 0 };
+                (self.output.encoder.new_file(&group.layout, capacity)?, group.layout.clone(), Facts::default())
+            }
         };
         let facts = facts.and(group.append_to(&mut file)?);
         let is_full = file.bytes_written() >= self.output.file_bytes();

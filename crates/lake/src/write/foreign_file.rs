@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use anabranch_model::{OrBug, Result};
 use arrow::array::{
-    Array, ArrayRef, AsArray, Int8Array, Int64Array, PrimitiveArray, RecordBatch, StringArray, new_null_array,
+    Array, ArrayRef, AsArray, Int8Array, Int64Array, PrimitiveArray, RecordBatch, StringArray, StringViewArray,
+    new_null_array,
 };
-use arrow::compute::{max, max_string_view, min, min_string_view};
+use arrow::compute::{max, min};
 use arrow::datatypes::{ArrowPrimitiveType, DataType, Field, Schema as ArrowSchema, TimeUnit};
 use arrow::downcast_primitive_array;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
@@ -192,13 +193,25 @@ fn outline(values: &ArrayRef) -> Vec<ArrayRef> {
     }
     let ends = downcast_primitive_array! {
         values => ends(values),
-        DataType::Utf8View => {
-            let texts = values.as_string_view();
-            Arc::new(StringArray::from_iter_values(Vec::from_iter(min_string_view(texts).into_iter().chain(max_string_view(texts)))))
-        }
+        DataType::Utf8View => Arc::new(StringArray::from(text_ends(values.as_string_view()))),
         _ => return vec![values.clone()],
     };
     vec![new_null_array(ends.data_type(), values.null_count()), ends]
+}
+
+/// The least and the greatest. Arrow's kernels compare every text in full, where nearly all are
+/// settled by their first four bytes or by being the same entry of a dictionary.
+fn text_ends(texts: &StringViewArray) -> Vec<&str> {
+    let views = texts.views();
+    let start = |row: usize| ((views[row] >> 32) as u32).swap_bytes();
+    let is_before =
+        |a: usize, b: usize| start(a) <= start(b) && views[a] != views[b] && texts.value(a) < texts.value(b);
+    let mut rows = (0..texts.len()).filter(|row| texts.is_valid(*row));
+    let Some(first) = rows.next() else { return Vec::new() };
+    let widen = |[least, greatest]: [usize; 2], row| {
+        [if is_before(row, least) { row } else { least }, if is_before(greatest, row) { row } else { greatest }]
+    };
+    rows.fold([first; 2], widen).map(|row| texts.value(row)).into()
 }
 
 fn write(writer: &mut ArrowColumnWriter, field: &Field, values: &ArrayRef) -> Result<()> {

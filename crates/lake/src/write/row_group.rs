@@ -37,6 +37,14 @@ pub(super) struct Facts {
 }
 
 impl RowGroup {
+    pub fn size(&self) -> usize {
+        let size = |chunk: &Chunk| match chunk {
+            Chunk::Encoded(chunk) => chunk.close().bytes_written,
+            Chunk::Copied(_, closed) => closed.bytes_written,
+        };
+        self.chunks.iter().map(size).sum::<u64>() as usize
+    }
+
     pub fn append_to(self, file: &mut SerializedFileWriter<Vec<u8>>) -> Result<Facts> {
         let mut rows = file.next_row_group().or_bug()?;
         for chunk in self.chunks {
