@@ -2,7 +2,7 @@
 
 use anabranch_model::*;
 
-use crate::harness::{Lake, run, table};
+use crate::harness::{Lake, command_line, run, table};
 
 #[test]
 fn statements_finish_on_a_table_several_times_the_memory_limit() {
@@ -45,6 +45,24 @@ fn shuffled_keys_that_outgrow_the_buffer_are_written_once_and_the_last_row_wins(
             let written = lake.rows("SELECT delta_record_count FROM t$snapshots WHERE snapshot_id = 2").await;
             assert!(written[0].parse::<u32>().unwrap() <= 10_000 * most_runs, "{written:?}");
         }
+    });
+}
+
+#[test]
+fn a_write_that_fails_while_rows_wait_in_a_temporary_file_leaves_nothing() {
+    run(async {
+        let lake = Lake::with_memory(64 << 20).await;
+        lake.sql("CREATE TABLE t (id BIGINT PRIMARY KEY, text STRING)").await;
+        let insert = |id: &str| format!("INSERT INTO db.t SELECT {id}, repeat('x', 2100) FROM range(30000)");
+        let error = lake.refused(&insert("if(value < 29999, value * 7919 % 30000, NULL)")).await;
+        assert!(error.message.contains("NULL"), "{error}");
+
+        let (before, mut command) = (lake.files(), command_line(&lake));
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, lake.path("absent")))).env("ANABRANCH_MEMORY_MB", "64");
+        let ended = command.args(["sql", &insert("value * 7919 % 30000")]).output().unwrap();
+        let said = String::from_utf8_lossy(&ended.stderr);
+        assert!(!ended.status.success() && said.contains("temporary file"), "{said}");
+        assert!(before == lake.files());
     });
 }
 

@@ -190,13 +190,12 @@ impl Operation {
                 undo.push(Undo::DropBranch { name: name.clone() });
                 let table = from.branch().table();
                 let replaced = if replace { Some(table.drop_branch(&name).await?) } else { None };
+                let restoring = replaced.map(|archive| Undo::RestoreBranch { name: name.clone(), archive });
                 if let Err(error) = table.create_branch(&name, &from, through.as_ref()).await {
-                    if let Some(archive) = &replaced {
-                        table.restore_branch(&name, archive).await?;
-                    }
+                    take_back(Vec::from_iter(restoring), session, table).await?;
                     return Err(error);
                 }
-                undo.extend(replaced.map(|archive| Undo::RestoreBranch { name, archive }));
+                undo.extend(restoring);
                 of(from.branch())
             }
             Self::RenameBranch { table, name, to } => {
