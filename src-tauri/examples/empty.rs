@@ -1,5 +1,8 @@
 //! A Tauri window with nothing in it, which the benchmark compares the app's start with.
 
+#[path = "../src/rendering.rs"]
+mod rendering;
+
 use std::borrow::Cow;
 
 use tauri::utils::assets::{AssetKey, AssetsIter, CspHash};
@@ -23,8 +26,9 @@ impl Assets<Wry> for Blank {
 
 fn main() -> tauri::Result<()> {
     let shell = tauri::Builder::default().setup(|shell| {
-        WebviewWindowBuilder::new(shell, "main", WebviewUrl::default()).inner_size(1280.0, 800.0).build()?;
-        Ok(())
+        let window =
+            WebviewWindowBuilder::new(shell, "main", WebviewUrl::default()).inner_size(1280.0, 800.0).build()?;
+        Ok(rendering::suit_hardware(&window)?)
     });
     shell.run(tauri::generate_context!(assets = Blank))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use anabranch_app::App;
 use anabranch_model::{Error, Job, Progress, Result};
@@ -10,6 +11,9 @@ use tauri::State;
 use tauri::ipc::Channel;
 
 use crate::paths::Granted;
+
+/// The page is drawn again for each report, and an import makes hundreds a second.
+const PROGRESS_PAUSE: Duration = Duration::from_millis(250);
 
 #[tauri::command]
 pub async fn call(
@@ -22,11 +26,7 @@ pub async fn call(
     progress: Channel<Progress>,
 ) -> Result<Value> {
     granted.check(&app, &command, &request)?;
-    let running = Job::reporting_to(move |step| {
-        if let Err(error) = progress.send(step) {
-            tracing::debug!(%error, "the page no longer listens for progress");
-        }
-    });
+    let running = job_reporting_to(progress);
     if let Some(Slot::CancelledEarly) = jobs.slots().insert(job, Slot::Running(running.clone())) {
         running.cancel();
     }
@@ -37,6 +37,20 @@ pub async fn call(
     reply.unwrap_or_else(|panic| {
         tracing::error!(%panic, "a command panicked");
         Err(Error::internal(format!("Anabranch hit a bug: {panic}")))
+    })
+}
+
+fn job_reporting_to(page: Channel<Progress>) -> Job {
+    let last_sent = Mutex::new((String::new(), Instant::now()));
+    Job::reporting_to(move |progress| {
+        let mut last = last_sent.lock().unwrap_or_else(PoisonError::into_inner);
+        if last.0 == progress.step && last.1.elapsed() < PROGRESS_PAUSE {
+            return;
+        }
+        *last = (progress.step.clone(), Instant::now());
+        if let Err(error) = page.send(progress) {
+            tracing::debug!(%error, "the page no longer listens for progress");
+        }
     })
 }
 

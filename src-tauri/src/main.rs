@@ -5,6 +5,7 @@
 mod commands;
 mod page;
 mod paths;
+mod rendering;
 mod window;
 
 use std::error::Error;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anabranch_app::{App, Home};
+use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -43,7 +45,7 @@ fn say(text: &str) -> Result<ExitCode, Box<dyn Error>> {
 fn run(warehouse: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let home = Home::from_environment()?;
     let _log = anabranch_app::log_to_file(&home)?;
-    let runtime = anabranch_app::runtime()?;
+    let runtime = anabranch_app::runtime_builder().on_thread_start(give_way_to_the_window).build()?;
     tauri::async_runtime::set(runtime.handle().clone());
 
     let folder = home.path().to_owned();
@@ -53,4 +55,14 @@ fn run(warehouse: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     // A query that is deep in a computation must not keep the process alive.
     runtime.shutdown_timeout(Duration::from_secs(2));
     Ok(if shown? == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// So that typing and scrolling come first while an import fills the cores.
+fn give_way_to_the_window() {
+    const OF_99: u8 = 20;
+    if let Ok(priority) = OF_99.try_into()
+        && let Err(error) = set_current_thread_priority(ThreadPriority::Crossplatform(priority))
+    {
+        tracing::debug!(%error, "a thread keeps its priority");
+    }
 }

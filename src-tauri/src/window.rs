@@ -25,7 +25,7 @@ pub fn show(app: App, home: PathBuf) -> tauri::Result<i32> {
         })
         .invoke_handler(tauri::generate_handler![commands::call, commands::cancel, paths::pick_paths])
         .setup(move |shell| {
-            WebviewWindowBuilder::new(shell, "main", WebviewUrl::default())
+            let window = WebviewWindowBuilder::new(shell, "main", WebviewUrl::default())
                 .title("Anabranch")
                 .inner_size(1280.0, 800.0)
                 .min_inner_size(960.0, 600.0)
@@ -34,6 +34,7 @@ pub fn show(app: App, home: PathBuf) -> tauri::Result<i32> {
                 .data_directory(home.join("webview"))
                 .on_navigation(is_own_page)
                 .build()?;
+            crate::rendering::suit_hardware(&window)?;
             tracing::info!("opened the window");
             Ok(())
         })

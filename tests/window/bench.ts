@@ -62,6 +62,17 @@ async function untilRows(act: () => Promise<void>): Promise<string> {
   return `${Math.round(millis)} ms`;
 }
 
+async function frames(act: (turn: number) => void): Promise<string> {
+  // Finding elements by their role holds the page up, which is not the app's doing.
+  await page.browser.execute("log.gaps = []; log.frame = performance.now()");
+  for (let turn = 0; turn < 20; turn++) {
+    act(turn);
+    await sleep(80);
+  }
+  const gaps = await page.browser.execute<number[], []>("return [...log.gaps, performance.now() - log.frame]");
+  return [Math.max(...gaps), median(gaps)].map((gap) => `${Math.round(gap)} ms`).join("; ");
+}
+
 await startApp([warehouse]);
 await page.browser.execute(`window.__name = (it) => it; (${record.toString()})()`);
 console.log("\n| In the window | |\n|---|---|");
@@ -82,26 +93,24 @@ for (const [doing, act] of [
   ["scrolling", scroll],
   ["typing", (turn: number) => desktop.xdotool("type", "select sum(l_tax) from edited "[turn % 30])],
 ] as const) {
+  const turnTo = async (): Promise<void> => {
+    if (doing === "scrolling") return page.click("tab", /edited/);
+    await page.click("tab", /Query/);
+    await page.click("textbox", "SQL");
+  };
+  await turnTo();
+  console.log(`| Frames while ${doing}: the longest, and the median | ${await frames(act)} |`);
   await page.click("tab", /edited/);
   await pickFile("Import…", join(folder, "scale-1", "lineitem.csv"));
   await page.find("grid", "Preview");
   await page.click("radio", "Overwrite");
   await page.click("button", "Review import");
   await page.click("button", "Run in background");
-  if (doing === "typing") {
-    await page.click("tab", /Query/);
-    await page.click("textbox", "SQL");
-  }
-  // Finding elements by their role holds the page up, which is not the app's doing.
-  await page.browser.execute("log.gaps = []; log.frame = performance.now()");
-  for (let turn = 0; turn < 20; turn++) {
-    act(turn);
-    await sleep(80);
-  }
-  const gaps = await page.browser.execute<number[], []>("return [...log.gaps, performance.now() - log.frame]");
-  assert.deepEqual(await page.all("group", "Rows affected"), [], "The import ended too soon.");
-  const [longest, middle] = [Math.max(...gaps), median(gaps)].map(Math.round);
-  console.log(`| Frames while ${doing} during an import: the longest, and the median | ${longest} ms; ${middle} ms |`);
+  if (doing === "typing") await turnTo();
+  const during = await frames(act);
+  const isRunning = await page.browser.execute(() => !!document.querySelector(".status-bar [role=progressbar]"));
+  assert.ok(isRunning, "The import ended too soon.");
+  console.log(`| The same during an import | ${during} |`);
   for (let waits = 0; waits < 60 && (await page.all("button", "Discard")).length === 0; waits++) await sleep(2000);
   await page.click("button", "Discard");
   await page.click("button", "Cancel");

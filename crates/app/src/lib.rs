@@ -56,13 +56,14 @@ struct Shared {
 }
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
+    runtime_builder().build().or_bug()
+}
+
+pub fn runtime_builder() -> tokio::runtime::Builder {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
     // Planning a long expression recurses deeply. Spare workers answer the window while a query fills the cores.
-    tokio::runtime::Builder::new_multi_thread()
-        .enable_all()
-        .worker_threads(anabranch_lake::cores() + 2)
-        .thread_stack_size(64 << 20)
-        .build()
-        .or_bug()
+    builder.enable_all().worker_threads(anabranch_lake::cores() + 2).thread_stack_size(64 << 20);
+    builder
 }
 
 /// In bytes: `ANABRANCH_MEMORY_MB`, or the default. Past it, statements spill to disk.
