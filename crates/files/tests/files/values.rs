@@ -162,8 +162,8 @@ fn numbers_of_every_length_keep_each_digit_and_no_stray_byte_passes_for_one() {
         given(&wide, &values.join("|")).set(|options| options.decimal_mark = Some(DecimalMark::Point))
     };
     assert_eq!(values_of(&with_points(&written)), read.join("|"));
-    let source = with_points(&unfit).open();
-    let batches = source.batches(BadRows::SetAside, &Job::default()).unwrap();
+    let files = with_points(&unfit);
+    let batches = files.open().batches(BadRows::SetAside, &Job::default()).unwrap();
     assert_eq!(batches.map(|batch| batch.unwrap().set_aside.len()).sum::<usize>(), unfit.len());
 }
 
