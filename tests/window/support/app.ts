@@ -81,7 +81,7 @@ export function step(name: string, run: () => Promise<void>): void {
       await run();
     } catch (error) {
       hasFailed = true;
-      if (driver) await page.browser.saveScreenshot(join(scratch, "failure.png"));
+      if (driver) desktop.screenshot(join(scratch, "failure.png"));
       context.diagnostic(`A screenshot and the app's log are in ${scratch}`);
       throw error;
     }

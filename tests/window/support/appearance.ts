@@ -31,7 +31,3 @@ async function resize(width: number, height: number): Promise<void> {
   desktop.xdotool("windowmove", window, 0, 0, "windowsize", window, width, height + (await menuBarHeight()));
   await eventually(async () => assert.deepEqual(await pageSize(), [width, height]));
 }
-
-export async function screenshot(path: string): Promise<void> {
-  await page.browser.saveScreenshot(path);
-}

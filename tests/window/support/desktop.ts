@@ -53,6 +53,11 @@ export class Desktop {
     return execFileSync("xdotool", args.map(String), { env: this.environment, encoding: "utf8", stdio: "pipe" }).trim();
   }
 
+  /** WebDriver's own screenshot does not return when the page is drawn with no GPU. */
+  screenshot(path: string): void {
+    execFileSync("/usr/bin/python3", [`${import.meta.dirname}/screenshot.py`, path], { env: this.environment });
+  }
+
   findWindow(title: string): Promise<string> {
     return eventually(() => this.xdotool("search", "--onlyvisible", "--name", `^${title}$`).split("\n")[0]);
   }
