@@ -45,7 +45,7 @@ fn say(text: &str) -> Result<ExitCode, Box<dyn Error>> {
 fn run(warehouse: Option<String>) -> Result<ExitCode, Box<dyn Error>> {
     let home = Home::from_environment()?;
     let _log = anabranch_app::log_to_file(&home)?;
-    let runtime = anabranch_app::runtime_builder().on_thread_start(give_way_to_the_window).build()?;
+    let runtime = anabranch_app::runtime_with(give_way_to_the_window)?;
     tauri::async_runtime::set(runtime.handle().clone());
 
     let folder = home.path().to_owned();

@@ -59,7 +59,13 @@ pub fn runtime() -> Result<tokio::runtime::Runtime> {
     runtime_builder().build().or_bug()
 }
 
-pub fn runtime_builder() -> tokio::runtime::Builder {
+/// `prepare` is run by every thread of the engine, as it starts.
+pub fn runtime_with(prepare: fn()) -> Result<tokio::runtime::Runtime> {
+    anabranch_files::ON_THREAD_START.get_or_init(|| prepare);
+    runtime_builder().on_thread_start(prepare).build().or_bug()
+}
+
+fn runtime_builder() -> tokio::runtime::Builder {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
     // Planning a long expression recurses deeply. Spare workers answer the window while a query fills the cores.
     builder.enable_all().worker_threads(anabranch_lake::cores() + 2).thread_stack_size(64 << 20);

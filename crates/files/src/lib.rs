@@ -25,5 +25,6 @@ pub use batch::{Batch, SetAside};
 pub use batches::{BadRows, Batches};
 pub use convert::parse_cells;
 pub use names::key as name_key;
+pub use parallel::ON_THREAD_START;
 pub use source::{ColumnTypes, Source};
 pub use write::{Export, RejectsFile, RowWriter, cell_texts, row_texts};

@@ -1,16 +1,23 @@
 //! Work on all cores, with results in order and a bounded number of them in memory.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 
 use anabranch_model::{Error, Result};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+/// Run by each thread that reads or writes files, as it starts.
+pub static ON_THREAD_START: OnceLock<fn()> = OnceLock::new();
+
 /// Not rayon's global pool: a caller that waits for results on one of its threads could starve it.
 pub(crate) fn pool() -> Result<&'static ThreadPool> {
     static POOL: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| {
-        // A panic drops its sender, which the receiver reports; without a handler it would abort.
-        ThreadPoolBuilder::new().thread_name(|n| format!("files-{n}")).panic_handler(drop).build()
+        ThreadPoolBuilder::new()
+            .thread_name(|n| format!("files-{n}"))
+            .start_handler(|_| ON_THREAD_START.get().into_iter().for_each(|prepare| prepare()))
+            // A panic drops its sender, which the receiver reports; without a handler it would abort.
+            .panic_handler(drop)
+            .build()
     });
     POOL.as_ref().map_err(|cause| Error::internal(format!("No threads: {cause}")))
 }

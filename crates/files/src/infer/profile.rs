@@ -194,21 +194,21 @@ impl Evidence {
 impl Numbers {
     #[inline(always)]
     fn observe(&mut self, cell: Cell, line: u64) -> bool {
-        let point = Number::parse(cell.text, DecimalMark::Point);
-        match point {
+        match Number::outline(cell.text) {
             Some(plain @ Number { look: Look::Plain, scale: 0, .. }) => self.common.cover(plain),
             // Only with three digits after it might the point separate thousands.
             Some(plain @ Number { look: Look::Plain, scale, .. }) if scale != 3 && cell.kind != CellKind::Stored => {
                 self.marks.note([true, false], cell, line);
                 self.by_mark[0].cover(plain);
             }
-            _ => return self.observe_both_ways(point, cell, line),
+            _ => return self.observe_both_ways(cell, line),
         }
         self.count += 1;
         true
     }
 
-    fn observe_both_ways(&mut self, point: Option<Number>, cell: Cell, line: u64) -> bool {
+    fn observe_both_ways(&mut self, cell: Cell, line: u64) -> bool {
+        let point = Number::parse(cell.text, DecimalMark::Point);
         let comma = match cell.kind {
             CellKind::Stored => point,
             _ => Number::parse(cell.text, DecimalMark::Comma),

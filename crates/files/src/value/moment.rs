@@ -139,9 +139,22 @@ fn iso_date(text: &[u8]) -> Option<i32> {
     epoch_days((pair(y1, y2)? * 100 + pair(y3, y4)?) as i32, pair(m1, m2)?, pair(d1, d2)?)
 }
 
+/// Tables hold years beyond chrono's range, but the calendar repeats every 400.
 #[inline]
 fn epoch_days(year: i32, month: u32, day: u32) -> Option<i32> {
-    NaiveDate::from_ymd_opt(year, month, day).map(|date| date.to_epoch_days())
+    static MONTH_STARTS: [i32; 400 * 12 + 1] = {
+        let (mut starts, mut month) = ([0; _], 0);
+        while month < starts.len() {
+            let first = NaiveDate::from_ymd_opt(month as i32 / 12, month as u32 % 12 + 1, 1);
+            starts[month] = first.expect("every month has a first day").to_epoch_days();
+            month += 1;
+        }
+        starts
+    };
+    let (month @ 1..=12, day @ 1..=31) = (month as usize, day as i32) else { return None };
+    let place = year.rem_euclid(400) as usize * 12 + month;
+    let within_cycle = Some(MONTH_STARTS[place - 1] + day - 1).filter(|days| *days < MONTH_STARTS[place])?;
+    year.div_euclid(400).checked_mul(DAYS_IN_400_YEARS)?.checked_add(within_cycle)
 }
 
 /// The text not yet read.
@@ -163,10 +176,7 @@ impl Scanner<'_> {
             let month = named.or_else(|| self.day_or_month().filter(|_| separator != b' '))?;
             self.take(&[separator]).then_some(())?;
             let year = if is_before_zero { -(first as i32) } else { first as i32 };
-            // Tables hold years beyond chrono's range, but the calendar repeats.
-            let within_cycle = epoch_days(year.rem_euclid(400), month, self.day_or_month()?)?;
-            let days = year.div_euclid(400).checked_mul(DAYS_IN_400_YEARS)?.checked_add(within_cycle)?;
-            return Some(Moment::on(days, Year::Full));
+            return Some(Moment::on(epoch_days(year, month, self.day_or_month()?)?, Year::Full));
         }
         if is_signed || first_length > 2 {
             return None;

@@ -54,6 +54,13 @@ impl Number {
         }
     }
 
+    /// For choosing a type: a plain number with a point. If it is short, its digits do not matter and are left at 0.
+    #[inline(always)]
+    pub fn outline(text: &[u8]) -> Option<Self> {
+        let number = Self::parse_short(text, b'.')?;
+        Some(if text.len() <= 15 { Self { digits: 0, ..number } } else { number })
+    }
+
     /// Nearly every number in a large file: a minus, a few digits and a mark.
     #[inline(always)]
     fn parse_short(text: &[u8], mark: u8) -> Option<Self> {

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use anabranch_model::Result;
-use arrow::array::{ArrayRef, RecordBatch};
-use arrow::datatypes::{Fields, Schema};
+use arrow::array::RecordBatch;
+use arrow::datatypes::{DataType, Fields, Schema};
 
 use super::guard::is_formula;
 use super::text::Printer;
@@ -28,6 +28,25 @@ enum Format {
         guards: bool,
     },
     Json(Fields),
+}
+
+/// Whether a column's values may look like a formula, and may need quotes.
+#[derive(PartialEq)]
+enum Hazards {
+    Neither,
+    /// `-inf`, or a year with a sign.
+    Formula,
+    Both,
+}
+
+impl Hazards {
+    fn of(data_type: &DataType) -> Self {
+        match data_type {
+            _ if data_type.is_integer() || data_type.is_decimal() => Self::Neither,
+            DataType::Float32 | DataType::Float64 | DataType::Date32 | DataType::Timestamp(..) => Self::Formula,
+            _ => Self::Both,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -86,22 +105,21 @@ impl<W: Write> RowWriter<W> {
 
 impl Text {
     fn csv(batch: &RecordBatch, guards: bool) -> Result<Self> {
-        let is_bare = |column: &ArrayRef| column.data_type().is_integer() || column.data_type().is_decimal();
-        let columns: Vec<_> =
-            Printer::of_columns(batch)?.into_iter().zip(batch.columns().iter().map(is_bare)).collect();
+        let types = batch.columns().iter().map(|column| column.data_type());
+        let columns: Vec<_> = Printer::of_columns(batch)?.into_iter().zip(types.map(Hazards::of)).collect();
         let (mut text, mut cell) = (Self::default(), String::new());
         text.lines.reserve(batch.num_rows() * batch.num_columns() * 10);
         for row in 0..batch.num_rows() {
-            for (index, (column, is_bare)) in columns.iter().enumerate() {
+            for (index, (column, hazards)) in columns.iter().enumerate() {
                 if index > 0 {
                     text.lines.push(',');
                 }
                 let start = text.lines.len();
-                if !column.print(row, &mut text.lines)? || *is_bare {
+                if !column.print(row, &mut text.lines)? || *hazards == Hazards::Neither {
                     continue;
                 }
                 let printed = &text.lines[start..];
-                if needs_quotes(printed) || guards && is_formula(printed) {
+                if *hazards == Hazards::Both && needs_quotes(printed) || guards && is_formula(printed) {
                     printed.clone_into(&mut cell);
                     text.lines.truncate(start);
                     if guards {

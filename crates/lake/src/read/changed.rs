@@ -10,6 +10,7 @@ use arrow::buffer::BooleanBuffer;
 use arrow::compute::{concat_batches, filter_record_batch};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::condition::LONGEST_PUSHED_LIST;
 use super::{Comparison, Condition, FileRead, Part};
 use crate::batches::{in_order, prefetched};
 use crate::file_set::{DataFile, sections};
@@ -17,8 +18,6 @@ use crate::{Batches, ColumnMatch, RowCodec, State, lazily, options};
 
 /// Up to this many rows in the files that differ, only their keys are looked at in shared files.
 const FEW_ROWS: i64 = 1_000_000;
-/// With one key for every so many rows, or fewer, it pays to find their rows before decoding any.
-const SPARSE: u64 = 8;
 
 /// Every row that differs is in here; any other row is on both sides or on neither.
 pub struct Changed {
@@ -162,10 +161,8 @@ impl Keys {
     /// The part's rows that have one of the keys.
     async fn rows_in(self: Arc<Self>, part: Part, side: usize) -> Result<Batches> {
         let (all, keys) = (part.state.schema().all_columns(), part.state.schema().sort_columns());
-        if part.has_positions()
-            && self.encoded.len() as u64 * SPARSE <= part.estimated_rows()
-            && self.encoded.len() > 16
-        {
+        // A longer list of keys cannot narrow the read, so their rows are found before any is decoded.
+        if part.has_positions() && self.encoded.len() > LONGEST_PUSHED_LIST {
             let pick = |batch: &RecordBatch| {
                 Ok(self.find(batch.columns())?.values().set_slices().map(|(from, to)| from..to).collect())
             };

@@ -13,7 +13,7 @@ use crate::values::{Summary, datums};
 use crate::{Explain, Schema};
 
 /// The crate tests each row against each value in turn, so a longer list is passed as its range.
-const LONGEST_PUSHED_LIST: usize = 16;
+pub(super) const LONGEST_PUSHED_LIST: usize = 16;
 const MOST_ROWS: f64 = 0.75;
 
 #[derive(Clone, Debug)]

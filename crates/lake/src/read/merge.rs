@@ -223,22 +223,30 @@ impl Merger {
             heads.push(Head { keys, ranks: ranks.as_ref(), numbers, kinds, overrides: run.overrides, at });
         }
         let mut stretches = Vec::new();
-        let mut order: Vec<usize> = (0..heads.len()).collect();
-        while heads.iter().all(|head| *head.at < head.keys.num_rows()) {
-            // Nearly sorted from the last pass, which makes this linear.
-            order.sort_by_key(|run| heads[*run].key());
-            let (lowest, next) = (heads[order[0]].key(), heads[order[1]].key());
-            if lowest < next {
-                let head = &mut heads[order[0]];
+        // Each run's next key, lowest last.
+        let mut queue: Vec<_> = heads.iter().map(Head::key).zip(0..).collect();
+        queue.sort_unstable_by(|a, b| b.cmp(a));
+        let mut moved = Vec::new();
+        while let [.., (next, _), (lowest, run)] = queue[..] {
+            if lowest == next {
+                let tied = queue.partition_point(|(key, _)| *key > lowest);
+                moved.extend(queue.drain(tied..).rev().map(|(_, run)| run));
+                let winner = moved.iter().copied().max_by_key(|run| heads[*run].standing(&self.precedence));
+                stretches.extend(winner.map(|run| (run, *heads[run].at..*heads[run].at + 1)));
+                moved.iter().for_each(|run| *heads[*run].at += 1);
+            } else {
+                let head = &mut heads[run];
                 let end = first_not_below(head.keys, *head.at, next);
-                stretches.push((order[0], std::mem::replace(head.at, end)..end));
-                continue;
+                stretches.push((run, std::mem::replace(head.at, end)..end));
+                moved.extend(queue.pop().map(|(_, run)| run));
             }
-            let tied = &order[..order.iter().take_while(|run| heads[**run].key() == lowest).count()];
-            let winner =
-                tied.iter().copied().max_by_key(|run| heads[*run].standing(&self.precedence)).unwrap_or(order[0]);
-            stretches.push((winner, *heads[winner].at..*heads[winner].at + 1));
-            tied.iter().for_each(|run| *heads[*run].at += 1);
+            for run in moved.drain(..) {
+                if *heads[run].at == heads[run].keys.num_rows() {
+                    return Ok(stretches);
+                }
+                let entry = (heads[run].key(), run);
+                queue.insert(queue.partition_point(|other| *other > entry), entry);
+            }
         }
         Ok(stretches)
     }

@@ -20,8 +20,12 @@ impl Part {
         self.file().is_some_and(|file| file.deletions.is_none())
     }
 
+    pub fn has_positions_to(&self, count: u64) -> bool {
+        self.has_positions() && (1..=self.estimated_rows()).contains(&count)
+    }
+
     /// For a part that has positions. `rows` are in order, and apart.
-    pub(crate) fn read_rows(&self, columns: &[usize], rows: Vec<Range<u64>>) -> Batches {
+    pub fn read_rows(&self, columns: &[usize], rows: Vec<Range<u64>>) -> Batches {
         let Some(file) = self.file().filter(|_| !rows.is_empty()) else { return from_batches(Vec::new()) };
         let layout = self.state.schema().arrow().project(columns).map(Arc::new).or_bug();
         let read = FileRead::new(&self.state, if columns.is_empty() { &[0] } else { columns });

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anabranch_model::{Error, Result, Version};
+use anabranch_model::{Error, MAIN, Result, Version};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::Tag;
@@ -55,8 +55,12 @@ impl Lineage {
             let (live, tags) = futures::try_join!(branch.snapshot_ids(), branch.tags_and_pins())?;
             Ok::<_, Error>(Chain { branch, live, tags, loaded: BTreeMap::new() })
         };
-        let mut chains: Vec<_> =
-            stream::iter(table.branches().await?).map(list).buffered(PARALLEL_BRANCHES).try_collect().await?;
+        let others = async {
+            let branches = stream::iter(table.branches().await?.into_iter().skip(1));
+            branches.map(list).buffered(PARALLEL_BRANCHES).try_collect::<Vec<_>>().await
+        };
+        let (main, mut chains) = futures::try_join!(list(table.branch_unchecked(MAIN)), others)?;
+        chains.insert(0, main);
         let ends =
             |chain: &Chain| [chain.live.first(), chain.live.last()].into_iter().flatten().copied().collect::<Vec<_>>();
         let joints: HashSet<i64> = chains

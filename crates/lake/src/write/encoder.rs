@@ -40,8 +40,6 @@ pub(super) struct Encoder {
     sources: Vec<usize>,
     properties: Arc<WriterProperties>,
     file_schema: SchemaDescriptor,
-    with_dictionaries: ArrowRowGroupWriterFactory,
-    without_dictionaries: ArrowRowGroupWriterFactory,
     /// For each leaf, whether its dictionary has overflowed. Later row groups then do not try one.
     is_diverse: Vec<AtomicBool>,
 }
@@ -77,12 +75,7 @@ impl Encoder {
             .set_column_dictionary_enabled(ColumnPath::from(paimon::spec::SEQUENCE_NUMBER_FIELD_NAME), false)
             .set_write_batch_size(4096)
             .set_coerce_types(true);
-        let open = |properties: WriterPropertiesBuilder| {
-            let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
-            ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options)?.into_serialized_writer()
-        };
-        let (model, with_dictionaries) = open(properties.clone()).or_bug()?;
-        let (_, without_dictionaries) = open(properties.set_dictionary_enabled(false)).or_bug()?;
+        let (model, _) = empty_file(&stored, properties)?;
         let file_schema = SchemaDescriptor::new(int96::relabel_schema(&model.schema_descr().root_schema_ptr())?);
         Ok(Self {
             schema: schema.clone(),
@@ -91,8 +84,6 @@ impl Encoder {
             properties: model.properties().clone(),
             is_diverse: file_schema.columns().iter().map(|_| AtomicBool::new(false)).collect(),
             file_schema,
-            with_dictionaries,
-            without_dictionaries,
         })
     }
 
@@ -117,13 +108,13 @@ impl Encoder {
 
     /// One for each leaf of the stored columns.
     pub fn writers(&self) -> Result<Vec<ArrowColumnWriter>> {
-        let mut writers = self.with_dictionaries.create_column_writers(0).or_bug()?;
-        let is_diverse = |leaf: usize| self.is_diverse[leaf].load(Ordering::Relaxed);
-        if (0..writers.len()).any(is_diverse) {
-            let plain = self.without_dictionaries.create_column_writers(0).or_bug()?.into_iter().enumerate();
-            plain.filter(|(leaf, _)| is_diverse(*leaf)).for_each(|(leaf, writer)| writers[leaf] = writer);
+        let mut properties = self.properties.as_ref().clone().into_builder();
+        for (leaf, is_diverse) in self.file_schema.columns().iter().zip(&self.is_diverse) {
+            if is_diverse.load(Ordering::Relaxed) {
+                properties = properties.set_column_dictionary_enabled(leaf.path().clone(), false);
+            }
         }
-        Ok(writers)
+        empty_file(&self.stored, properties)?.1.create_column_writers(0).or_bug()
     }
 
     pub fn encode(&self, batches: &[RecordBatch]) -> Result<RowGroup> {
@@ -215,6 +206,15 @@ impl Encoder {
             columns_with_nan,
         })
     }
+}
+
+fn empty_file(
+    stored: &SchemaRef,
+    properties: WriterPropertiesBuilder,
+) -> Result<(SerializedFileWriter<Vec<u8>>, ArrowRowGroupWriterFactory)> {
+    let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
+    let writer = ArrowWriter::try_new_with_options(Vec::new(), stored.clone(), options);
+    writer.and_then(ArrowWriter::into_serialized_writer).or_bug()
 }
 
 fn compression(schema: &Schema) -> Compression {

@@ -2,6 +2,7 @@
 
 mod bind;
 mod context;
+mod decimals;
 mod exact;
 mod filters;
 mod json;
@@ -119,12 +120,12 @@ pub(crate) async fn run(mut state: SessionState, plan: LogicalPlan) -> Result<Ro
         state.config_mut().options_mut().execution.target_partitions = 1;
     }
     let physical = state.create_physical_plan(&plan).await.ours()?;
-    // A join can go on for long without reading its inputs, and must still yield to a cancellation.
-    let yielding = |step: Arc<dyn ExecutionPlan>| match step.children().len() {
+    let adapt = |step: Arc<dyn ExecutionPlan>| match step.children().len() {
+        // A join can go on for long without reading its inputs, and must still yield to a cancellation.
         2 => Ok(Transformed::yes(Arc::new(CooperativeExec::new(step)) as Arc<dyn ExecutionPlan>)),
-        _ => Ok(Transformed::no(step)),
+        _ => decimals::quickened(step),
     };
-    let batches = execute_stream(physical.transform_up(yielding).ours()?.data, state.task_ctx()).ours()?;
+    let batches = execute_stream(physical.transform_up(adapt).ours()?.data, state.task_ctx()).ours()?;
     let (schema, batches) = (batches.schema(), batches.map(InOurWords::ours).boxed());
     // A sort does not yield while it orders a full buffer, so it must not run on the task that hears a cancellation.
     Ok(RowStream { schema, batches: prefetched(batches) })

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anabranch_lake::{Batches, Condition, Part, State, batch_of, memory_size};
+use anabranch_lake::{Batches, Condition, Part, State, batch_of, lanes, memory_size, overlapped};
 use arrow::array::{RecordBatch, UInt32Array};
 use arrow::compute::take_record_batch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -36,6 +36,7 @@ struct ScanExec {
     columns: Vec<usize>,
     conditions: Vec<Condition>,
     has_row_ids: bool,
+    is_remote: bool,
     properties: Arc<PlanProperties>,
 }
 
@@ -79,7 +80,7 @@ impl TableProvider for TableScan {
         session: &dyn Session,
         projection: Option<&Vec<usize>>,
         filters: &[Expr],
-        _: Option<usize>,
+        limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let mut columns = projection.cloned().unwrap_or_else(|| (0..self.schema.fields().len()).collect());
         let schema = Arc::new(self.schema.project(&columns)?);
@@ -91,6 +92,13 @@ impl TableProvider for TableScan {
             self.state.parts(&conditions).await
         }
         .map_err(carried)?;
+        if let Some(count) = limit.filter(|_| filters.is_empty() && !has_row_ids)
+            && let Some(first) = parts.first().filter(|part| part.has_positions_to(count as u64)).cloned()
+        {
+            let rows =
+                stream_table(schema, move || first.read_rows(&columns, std::iter::once(0..count as u64).collect()));
+            return rows.map_err(carried)?.scan(session, None, &[], None).await;
+        }
         let lanes = Partitioning::UnknownPartitioning(parts.len().clamp(1, session.config().target_partitions()));
         let (branch, snapshot) = (self.state.branch(), self.state.snapshot().map_or(0, |snapshot| snapshot.id()));
         Ok(Arc::new(ScanExec {
@@ -104,6 +112,7 @@ impl TableProvider for TableScan {
             columns,
             conditions,
             has_row_ids,
+            is_remote: branch.table().is_remote(),
             properties: Arc::new(PlanProperties::new(
                 EquivalenceProperties::new(schema),
                 lanes,
@@ -142,11 +151,9 @@ impl ExecutionPlan for ScanExec {
         let read = if self.has_row_ids { Part::read_with_row_ids } else { Part::read };
         let streams: Vec<_> = self.lane(Some(lane)).map(|part| read(part, &self.columns, &self.conditions)).collect();
         let is_alone = self.properties.partitioning.partition_count() == 1;
-        Ok(adapted(
-            &context,
-            self.schema(),
-            if is_alone { anabranch_lake::in_order(streams) } else { stream::iter(streams).flatten().boxed() },
-        ))
+        // On a remote store, the next file is opened while this one is read.
+        let at_once = if is_alone { lanes() } else { 1 + usize::from(self.is_remote) };
+        Ok(adapted(&context, self.schema(), overlapped(streams, at_once)))
     }
 
     fn partition_statistics(&self, lane: Option<usize>) -> Result<Arc<Statistics>> {
