@@ -3,6 +3,7 @@ import { act, screen, within } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { Failure } from "../src/backend/call";
 import { headOf } from "../src/backend/versions";
+import { hasTypedSinceStaging, stage } from "../src/features/review/stage";
 import { openQuery } from "../src/features/workspace/tabs";
 import { ORDERS } from "./fixtures";
 import { backend, click, findDialog, showOrders, showPage, user } from "./page";
@@ -26,6 +27,18 @@ test("a write shows each cell before and after, and commits with the user's mess
   await user.keyboard("{Control>}a{/Control}Fix a price{Enter}");
   expect(await screen.findByRole("note")).toHaveTextContent("Committed #7 to sales.orders on main");
   expect(backend.requests("commit_review")).toEqual([{ id: 1, message: "Fix a price" }]);
+});
+
+test("typing during a write still counts against it once a second write has begun", async () => {
+  let finish = () => {};
+  const staging = stage(() => new Promise<void>((resolve) => (finish = resolve)));
+  await user.keyboard("x");
+  await stage(() => Promise.resolve());
+  finish();
+  await staging;
+  expect(hasTypedSinceStaging()).toBe(true);
+  await stage(() => Promise.resolve());
+  expect(hasTypedSinceStaging()).toBe(false);
 });
 
 test("discarding commits nothing and stops the script", async () => {

@@ -1,5 +1,5 @@
 // A line or bar chart. Its library is large, so it loads when the first chart is shown.
-import { lazy, Suspense, type ReactNode } from "react";
+import { deferred } from "./deferred";
 import { Loading } from "./states";
 
 export interface ChartPoint {
@@ -23,12 +23,7 @@ export interface ChartProps {
   onSelect?: (index: number) => void;
 }
 
-const ChartFigure = lazy(() => import("./ChartFigure"));
-
-export function Chart(props: ChartProps): ReactNode {
-  return (
-    <Suspense fallback={<Loading label="Drawing the chart…" />}>
-      <ChartFigure {...props} />
-    </Suspense>
-  );
-}
+export const Chart = deferred(
+  async () => (await import("./ChartFigure")).ChartFigure,
+  <Loading label="Drawing the chart…" />,
+);

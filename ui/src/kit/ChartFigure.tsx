@@ -7,7 +7,7 @@ import { draw, seriesColour, seriesOf, xText, type Spot } from "./ChartPlot";
 import { clamp } from "./format";
 import { useSize } from "./grid/useSize";
 
-export default function ChartFigure(props: ChartProps): ReactNode {
+export function ChartFigure(props: ChartProps): ReactNode {
   const { label, kind, points, xLabel, yLabel, selected = null, onSelect } = props;
   const id = useId();
   const area = useRef<HTMLDivElement>(null);

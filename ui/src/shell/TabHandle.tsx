@@ -2,20 +2,25 @@
 import { SquareTerminal, Table2, X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import * as Aria from "react-aria-components";
+import { useShallow } from "zustand/shallow";
 import { headOf, MAIN, tableName } from "../backend/versions";
 import { colourClass } from "../features/connections/colours";
 import { useConnection } from "../features/connections/useConnection";
 import { useUnsavedBranches } from "../features/edit/drafts";
-import { closeTabs, moveTab, placeOf, titleOf, useWorkspace, type Tab } from "../features/workspace/tabs";
+import { closeTabs, moveTab, placeOf, titleOf, useTab, useWorkspace, type Tab } from "../features/workspace/tabs";
 import { shortcut } from "../kit/format";
 import { showContextMenu, type Action } from "../kit/Menu";
 import { VersionBadge } from "../kit/VersionBadge";
 
-export function TabHandle({ id, tab }: { id: number; tab: Tab }): ReactNode {
-  const isTable = tab.kind === "table";
-  const title = useWorkspace(({ tabs }) => distinctTitle(tab, tabs));
-  const connection = useConnection(placeOf(tab).catalog);
-  const version = isTable ? tab.version : headOf(tab.scope.checkout?.branch ?? MAIN);
+/** What a handle shows. Drawing one draws the whole bar again, so it must not follow a query's text. */
+function lookOf(id: number, tabs: Tab[]): { title: string; catalog: string } | undefined {
+  const tab = tabs.find((each) => each.id === id);
+  return tab && { title: distinctTitle(tab, tabs), catalog: placeOf(tab).catalog };
+}
+
+export function TabHandle({ id }: { id: number }): ReactNode {
+  const { title = "", catalog } = useWorkspace(useShallow(({ tabs }) => lookOf(id, tabs))) ?? {};
+  const connection = useConnection(catalog);
   const close = (): void => closeTabs((each) => each.id === id);
   return (
     <Aria.Tab
@@ -26,10 +31,7 @@ export function TabHandle({ id, tab }: { id: number; tab: Tab }): ReactNode {
     >
       {({ isSelected }) => (
         <>
-          {isTable ? <Table2 /> : <SquareTerminal />}
-          <Title text={title} isSelected={isSelected} />
-          {(version.kind !== "branch" || version.branch !== MAIN) && <VersionBadge version={version} />}
-          <UnsavedMark tab={tab} />
+          <Label id={id} title={title} isSelected={isSelected} />
           {/* A tab cannot hold a button, so the keyboard closes it with the shortcut. */}
           <span
             className="closer"
@@ -46,6 +48,20 @@ export function TabHandle({ id, tab }: { id: number; tab: Tab }): ReactNode {
         </>
       )}
     </Aria.Tab>
+  );
+}
+
+function Label({ id, title, isSelected }: { id: number; title: string; isSelected: boolean }): ReactNode {
+  const tab = useTab(id);
+  if (!tab) return null;
+  const version = tab.kind === "table" ? tab.version : headOf(tab.scope.checkout?.branch ?? MAIN);
+  return (
+    <>
+      {tab.kind === "table" ? <Table2 /> : <SquareTerminal />}
+      <Title text={title} isSelected={isSelected} />
+      {(version.kind !== "branch" || version.branch !== MAIN) && <VersionBadge version={version} />}
+      <UnsavedMark tab={tab} />
+    </>
   );
 }
 

@@ -18,7 +18,15 @@ import { createTag } from "../features/refs/tags";
 import { clearQueryHistory, showQueryHistory } from "../features/sql/QueryHistory";
 import { startQuery } from "../features/sql/startQuery";
 import { reportingFailure } from "../features/workspace/announcements";
-import { activateTab, closeTabs, cycleTabs, moveTab, reopenQuery, useWorkspace } from "../features/workspace/tabs";
+import {
+  activateTab,
+  closeTabs,
+  cycleTabs,
+  moveTab,
+  reopenQuery,
+  useTabIds,
+  useWorkspace,
+} from "../features/workspace/tabs";
 import { useCommands, type Command } from "../kit/commands";
 import { showPalette } from "./Palette";
 import { useMenuBar } from "./useMenuBar";
@@ -59,12 +67,15 @@ function usePlaceCommands(): Command[] {
 }
 
 function useTabCommands(): Command[] {
-  const { tabs, activeId, closed } = useWorkspace();
-  const position = tabs.findIndex(({ id }) => id === activeId);
-  const active = tabs[position];
-  const tab = active?.kind === "table" ? active : undefined;
+  const ids = useTabIds();
+  const activeId = useWorkspace((workspace) => workspace.activeId);
+  const closed = useWorkspace((workspace) => workspace.closed);
+  const position = ids.findIndex((id) => id === activeId);
+  const tab = useWorkspace(({ tabs }) =>
+    tabs.filter((each) => each.kind === "table").find(({ id }) => id === activeId),
+  );
   const isUnwritable = useConnection(tab?.table.catalog)?.readOnly ?? true;
-  const isDisabled = tabs.length < 2;
+  const isDisabled = ids.length < 2;
   const move = (step: number) => () => moveTab(activeId!, position + step);
   return [
     {
@@ -78,7 +89,7 @@ function useTabCommands(): Command[] {
       label: "Close tab",
       icon: X,
       keys: "Mod+W",
-      isDisabled: !active,
+      isDisabled: position < 0,
       run: () => closeTabs(({ id }) => id === activeId),
     },
     { label: "Close other tabs", isDisabled, run: () => closeTabs(({ id }) => id !== activeId) },
@@ -89,7 +100,7 @@ function useTabCommands(): Command[] {
     { label: "Previous tab", keys: "Ctrl+Shift+Tab", isUnlisted: true, run: () => cycleTabs(-1) },
     { label: "Move tab right", keys: "Mod+Shift+PageDown", isDisabled, run: move(1) },
     { label: "Move tab left", keys: "Mod+Shift+PageUp", isDisabled, run: move(-1) },
-    ...tabs.slice(0, 9).map(({ id }, index) => ({
+    ...ids.slice(0, 9).map((id, index) => ({
       label: `Tab ${index + 1}`,
       keys: `Mod+${index + 1}`,
       isUnlisted: true,

@@ -1,30 +1,32 @@
 // The tabs of open tables and queries. Once shown, each stays mounted, so it keeps its place and its running work.
 import { Plus } from "lucide-react";
-import { lazy, memo, Suspense, useState, type ReactNode } from "react";
+import { memo, useState, type ReactNode } from "react";
 import * as Aria from "react-aria-components";
 import { useCurrentPlace } from "../features/catalog/catalogs";
 import { startQuery } from "../features/sql/startQuery";
-import { TableView } from "../features/table/TableView";
 import "../features/workspace/session";
-import { activateTab, useWorkspace, type Tab } from "../features/workspace/tabs";
+import { activateTab, useTab, useTabIds, useWorkspace } from "../features/workspace/tabs";
 import { IconButton } from "../kit/Button";
 import { IsInFront } from "../kit/commands";
+import { deferred } from "../kit/deferred";
 import { shortcut } from "../kit/format";
 import { Contained, Loading } from "../kit/states";
 import { TabHandle } from "./TabHandle";
 import { useTabFocus } from "./useTabFocus";
 import { Welcome } from "./Welcome";
 
-// The editor is a third of the page's code.
-const QueryView = lazy(() => import("../features/sql/QueryView"));
+const OPENING = <Loading label="Opening…" />;
+const TableView = deferred(async () => (await import("../features/table/TableView")).TableView, OPENING);
+const QueryView = deferred(async () => (await import("../features/sql/QueryView")).QueryView, OPENING);
 
 export function Workspace(): ReactNode {
-  const { tabs, activeId } = useWorkspace();
+  const ids = useTabIds();
+  const activeId = useWorkspace((workspace) => workspace.activeId);
   const place = useCurrentPlace();
   const rememberFocus = useTabFocus(activeId);
   return (
     <main className="pane">
-      {tabs.length === 0 ? (
+      {ids.length === 0 ? (
         <Welcome />
       ) : (
         <Aria.Tabs
@@ -33,8 +35,10 @@ export function Workspace(): ReactNode {
           onSelectionChange={(id) => activateTab(Number(id))}
         >
           <div className="tab-bar">
-            <Aria.TabList aria-label="Open tables and queries" items={tabs}>
-              {(tab) => <TabHandle id={tab.id} tab={tab} />}
+            <Aria.TabList aria-label="Open tables and queries">
+              {ids.map((id) => (
+                <TabHandle key={id} id={id} />
+              ))}
             </Aria.TabList>
             <IconButton
               icon={Plus}
@@ -46,11 +50,11 @@ export function Workspace(): ReactNode {
           </div>
           <div className="tab-panels" onFocus={rememberFocus}>
             {/* In a fixed order, since a panel that moves in the document loses its scroll position. */}
-            {tabs
-              .toSorted((a, b) => a.id - b.id)
-              .map((tab) => (
-                <Aria.TabPanel key={tab.id} id={tab.id} className="pane" shouldForceMount>
-                  <TabContent tab={tab} isInFront={tab.id === activeId} />
+            {ids
+              .toSorted((a, b) => a - b)
+              .map((id) => (
+                <Aria.TabPanel key={id} id={id} className="pane" shouldForceMount>
+                  <TabContent id={id} isInFront={id === activeId} />
                 </Aria.TabPanel>
               ))}
           </div>
@@ -61,17 +65,14 @@ export function Workspace(): ReactNode {
 }
 
 /** A tab that a restart brought back reads nothing until it is first shown. */
-const TabContent = memo(function TabContent({ tab, isInFront }: { tab: Tab; isInFront: boolean }): ReactNode {
+const TabContent = memo(function TabContent({ id, isInFront }: { id: number; isInFront: boolean }): ReactNode {
+  const tab = useTab(id);
   const [wasShown, setShown] = useState(isInFront);
   if (isInFront && !wasShown) setShown(true);
-  if (!wasShown) return null;
+  if (!tab || !wasShown) return null;
   return (
     <IsInFront value={isInFront}>
-      <Contained>
-        <Suspense fallback={<Loading label="Opening…" />}>
-          {tab.kind === "table" ? <TableView tab={tab} /> : <QueryView tab={tab} />}
-        </Suspense>
-      </Contained>
+      <Contained>{tab.kind === "table" ? <TableView tab={tab} /> : <QueryView tab={tab} />}</Contained>
     </IsInFront>
   );
 });

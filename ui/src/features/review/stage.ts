@@ -6,6 +6,7 @@ import { ask } from "../../kit/ask";
 const FOR_REVIEW: WriteOptions = { mode: "review", message: null };
 
 let hasTyped = false;
+let underWay = 0;
 addEventListener("keydown", ({ repeat }) => (hasTyped ||= !repeat), true);
 
 /** If so, the user has gone on to something else, whose next Enter must not commit the write. */
@@ -15,7 +16,8 @@ export function hasTypedSinceStaging(): boolean {
 
 /** A write that is unsafe beside a streaming job is sent again if the user says that the job has stopped. */
 export async function stage<T>(send: (write: WriteOptions) => Promise<T>): Promise<T> {
-  hasTyped = false;
+  // What was typed since an earlier write began still counts against that one.
+  if (underWay++ === 0) hasTyped = false;
   try {
     return await send(FOR_REVIEW);
   } catch (thrown) {
@@ -28,6 +30,8 @@ export async function stage<T>(send: (write: WriteOptions) => Promise<T>): Promi
       isDangerous: true,
     });
     if (!isStopped) throw failure;
-    return send({ ...FOR_REVIEW, jobStopped: true });
+    return await send({ ...FOR_REVIEW, jobStopped: true });
+  } finally {
+    underWay--;
   }
 }

@@ -24,13 +24,13 @@ function scriptIn(text: string, { from, to }: Selection): string {
   return from === to ? text : selectionInPlace(text, from, to);
 }
 
-export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
+export function QueryView({ tab }: { tab: QueryTab }): ReactNode {
   const editor = useRef<EditorHandle>(null);
   const [selection, setSelection] = useState<Selection>({ from: 0, to: 0 });
   const [textAtRun, setTextAtRun] = useState("");
   const hasSpark = SPARK_URI in (useConnection(tab.scope.catalog)?.options ?? {});
   const engine = (hasSpark && tab.engine) || "local";
-  const script = useScript(tab, engine);
+  const { run: runScript, ...script } = useScript(tab, engine);
   const { failure, job } = script;
   const failed = useMemo(() => failure && { failure, text: textAtRun }, [failure, textAtRun]);
 
@@ -38,7 +38,7 @@ export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
     const { text, selection } = editor.current!.read();
     editor.current!.focus();
     setTextAtRun(text);
-    void script.run(pick(text, selection));
+    void runScript(pick(text, selection));
   }
 
   function statementIn(text: string, { from }: Selection): string {
@@ -67,7 +67,7 @@ export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
             {selection.from < selection.to ? "Run selection" : "Run"} <kbd aria-hidden>{shortcut("↵")}</kbd>
           </Button>
         )}
-        <ScopePicker scope={tab.scope} onChange={(scope) => updateTab(tab, { scope })} />
+        <ScopePicker id={tab.id} scope={tab.scope} />
         <IconButton icon={Save} label="Save query" keys={shortcut("S")} onPress={() => saveQuery(tab)} />
         <IconButton icon={ScrollText} label="Query history" keys={shortcut("Shift+H")} onPress={showQueryHistory} />
       </header>
@@ -100,7 +100,7 @@ export default function QueryView({ tab }: { tab: QueryTab }): ReactNode {
             )}
           </div>
         </>
-        <Results script={script} engine={engine} />
+        <Results {...script} engine={engine} />
       </Split>
     </>
   );

@@ -1,6 +1,6 @@
 // What a script gave: each statement's rows or message, and the error that stopped it.
 import { SquareTerminal } from "lucide-react";
-import { useEffect, useState, type ReactNode } from "react";
+import { memo, useEffect, useState, type ReactNode } from "react";
 import { Tab, TabList, TabPanel, Tabs, type Key } from "react-aria-components";
 import type { RowSet, SqlEngine } from "../../backend/model";
 import { Radios } from "../../kit/fields";
@@ -24,8 +24,10 @@ interface Showing {
   setView: (view: View) => void;
 }
 
-export function Results({ script, engine }: { script: Script; engine: SqlEngine }): ReactNode {
-  const { steps, skipped, failure, job } = script;
+type Props = Omit<Script, "run"> & { engine: SqlEngine };
+
+/** Not drawn again while the query above it is typed. */
+export const Results = memo(function Results({ steps, skipped, failure, job, engine }: Props): ReactNode {
   // Held here, so that running the query again draws its chart again.
   const [view, setView] = useState<View>("rows");
   const showing = { view, setView };
@@ -52,7 +54,7 @@ export function Results({ script, engine }: { script: Script; engine: SqlEngine 
       )}
     </section>
   );
-}
+});
 
 function Running({ step = "Running" }: { step?: string }): ReactNode {
   const [seconds, setSeconds] = useState(0);

@@ -1,7 +1,7 @@
 // Says, and changes, what the plain names in a query mean: which catalog, database and branch.
 import { useQuery } from "@tanstack/react-query";
 import { Table2, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { DatabaseId, SqlScope, TableId, Version } from "../../backend/model";
 import { read, useCatalogNames } from "../../backend/queries";
 import { headOf, MAIN, tableName } from "../../backend/versions";
@@ -12,9 +12,11 @@ import { Finder } from "../../kit/Finder";
 import { BranchBadge } from "../../kit/VersionBadge";
 import { createBranch } from "../refs/actions";
 import { VersionPicker } from "../refs/VersionPicker";
-import { versionInView } from "../workspace/tabs";
+import { updateTab, versionInView, type QueryTab } from "../workspace/tabs";
 
-export function ScopePicker({ scope, onChange }: { scope: SqlScope; onChange: (scope: SqlScope) => void }): ReactNode {
+/** Its lists are slow to draw, so it is not given the tab, which changes with every key. */
+export const ScopePicker = memo(function ScopePicker({ id, scope }: Pick<QueryTab, "id" | "scope">): ReactNode {
+  const onChange = (scope: SqlScope): void => updateTab<QueryTab>({ id }, { scope });
   const { catalog, database, checkout } = scope;
   const catalogs = useCatalogNames();
   const databases = useQuery(read("list_databases", { catalog })).data ?? (database === null ? [] : [database]);
@@ -79,7 +81,7 @@ export function ScopePicker({ scope, onChange }: { scope: SqlScope; onChange: (s
       />
     </>
   );
-}
+});
 
 function TableFinder(props: { place: DatabaseId; onPick: (table: TableId) => void; close: () => void }): ReactNode {
   const { place, onPick, close } = props;

@@ -1,5 +1,6 @@
 // What is open in the window: its tabs, and the place in the catalog where the user is working.
 import { create } from "zustand";
+import { useShallow } from "zustand/shallow";
 import type { SavedQuery, SqlEngine, SqlScope, TableId, Version } from "../../backend/model";
 import { headOf, MAIN, sameTable } from "../../backend/versions";
 import { shortcut } from "../../kit/format";
@@ -47,6 +48,15 @@ export interface Workspace {
 
 export const useWorkspace = create<Workspace>(() => ({ tabs: [], closed: [], activeId: null, place: null }));
 
+/** Unlike the tabs themselves, these stay the same while a query is typed. */
+export function useTabIds(): number[] {
+  return useWorkspace(useShallow(({ tabs }) => tabs.map(({ id }) => id)));
+}
+
+export function useTab(id: number | null): Tab | undefined {
+  return useWorkspace(({ tabs }) => tabs.find((tab) => tab.id === id));
+}
+
 const MOST_CLOSED = 20;
 
 let lastId = 0;
@@ -88,7 +98,7 @@ function addTab(tab: Tab): void {
   activateTab(tab.id);
 }
 
-export function updateTab<T extends Tab>({ id }: T, change: Partial<T>): void {
+export function updateTab<T extends Tab>({ id }: Pick<T, "id">, change: Partial<T>): void {
   useWorkspace.setState(({ tabs }) => ({ tabs: tabs.map((tab) => (tab.id === id ? { ...tab, ...change } : tab)) }));
 }
 
