@@ -66,25 +66,27 @@ def duckdb_copy(query: str, to: Path = OUT, options: str = "COMPRESSION zstd") -
     return lambda _: duckdb.execute(f"COPY ({query}) TO '{to}' ({options})")
 
 
-def median(job: Job) -> tuple[float, list[object]]:
-    seconds, results = [], []
-    # Else one job would wait for the disk to take another's files.
-    os.sync()
+def medians(*jobs: Job) -> tuple[list[float], list[object]]:
+    """Each job's time, and what the first one returned. They take turns, since a shared machine's speed drifts."""
+    seconds: list[list[float]] = [[] for _ in jobs]
+    results = []
     for run in range(RUNS):
-        start = time.perf_counter()
-        results.append(job(run))
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds), results
+        for job, times in zip(jobs, seconds):
+            # Else one job would wait for the disk to take another's files.
+            os.sync()
+            start = time.perf_counter()
+            results.append(job(run))
+            times.append(time.perf_counter() - start)
+    return [statistics.median(times) for times in seconds], results[:: len(jobs)]
 
 
 def compare(title: str, ours: Job, peers: dict[str, Job]) -> None:
     """Above 1, a ratio is in our favour."""
-    seconds, peaks = median(ours)
-    times = {name: median(job)[0] for name, job in peers.items()}
-    ratios = "; ".join(f"{name} {theirs:.3g} s (**{theirs / seconds:.1f}×**)" for name, theirs in times.items())
+    (seconds, *times), peaks = medians(ours, *peers.values())
+    ratios = "; ".join(f"{name} {theirs:.3g} s (**{theirs / seconds:.1f}×**)" for name, theirs in zip(peers, times))
     print(f"| {title} | {seconds:.3g} s | {max(peaks)} MB | {ratios} |", flush=True)
 
 
 def growth(title: str, small: Job, large: Job) -> None:
-    before, after = median(small)[0], median(large)[0]
+    (before, after), _ = medians(small, large)
     print(f"| {title} | {before:.3f} s | {after:.3f} s | {after / before:.1f}× |", flush=True)
