@@ -142,6 +142,21 @@ fn an_upsert_on_a_branch_says_what_it_did() {
 }
 
 #[test]
+fn a_large_upsert_counts_its_rows_in_one_bucket_or_in_several() {
+    run(async {
+        for buckets in [1, 3] {
+            let lake = Lake::new().await;
+            lake.sql(&format!("CREATE TABLE t (id INT PRIMARY KEY, v INT) WITH ('bucket' = '{buckets}')")).await;
+            lake.sql("INSERT INTO t SELECT value, 0 FROM range(20000)").await;
+            let rows = (0..3000).map(|row| format!("{},{}\n", row * 10, u8::from(row % 4 == 0)));
+            let request = Import { mode: ImportMode::Upsert, ..of(&lake, &format!("id,v\n{}", String::from_iter(rows))) };
+            assert_eq!(imported(&lake, request).await.summary, "1000 new, 500 changed, 1500 unchanged");
+            assert_eq!(lake.rows("SELECT count(*), sum(v) FROM t").await, ["21000 750"]);
+        }
+    });
+}
+
+#[test]
 fn an_overwrite_replaces_the_partitions_of_the_file() {
     run(async {
         let lake = Lake::new().await;

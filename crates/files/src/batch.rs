@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anabranch_model::{OrBug, Result};
 use arrow::array::{Array, BooleanArray, RecordBatch};
-use arrow::compute::{filter, filter_record_batch};
+use arrow::compute::{concat_batches, filter, filter_record_batch};
 use arrow::datatypes::{DataType, SchemaRef};
 
 use crate::convert::{Converted, Spelling, describe};
@@ -105,6 +105,15 @@ impl Plan {
         }
         let rows = RecordBatch::try_new(self.schema.clone(), arrays).or_bug()?;
         Ok(Batch { rows, file: self.file, lines, set_aside })
+    }
+
+    pub fn join(&self, parts: Vec<Batch>) -> Result<Batch> {
+        Ok(Batch {
+            rows: concat_batches(&self.schema, parts.iter().map(|part| &part.rows)).or_bug()?,
+            file: self.file,
+            lines: parts.iter().flat_map(|part| &part.lines).copied().collect(),
+            set_aside: parts.into_iter().flat_map(|part| part.set_aside).collect(),
+        })
     }
 
     fn reason(&self, column: usize, fault: Fault, text: &str) -> String {

@@ -4,9 +4,8 @@ mod cast;
 mod nested;
 mod text;
 
-use anabranch_model::{DateOrder, DecimalMark, Error, OrBug, Result};
+use anabranch_model::{DateOrder, DecimalMark, Error, Result};
 use arrow::array::ArrayRef;
-use arrow::compute::concat;
 use arrow::datatypes::{DataType, TimeUnit};
 
 pub(crate) use cast::{cast_exactly, storable_type};
@@ -31,19 +30,6 @@ pub(crate) struct Converted {
     /// NULL in each bad row.
     pub values: ArrayRef,
     pub bad_rows: Vec<usize>,
-}
-
-impl Converted {
-    /// One after another. There must be at least one.
-    pub fn joined(parts: &[Self]) -> Result<Self> {
-        let (mut bad_rows, mut start) = (Vec::new(), 0);
-        for part in parts {
-            bad_rows.extend(part.bad_rows.iter().map(|row| start + row));
-            start += part.values.len();
-        }
-        let values = concat(&parts.iter().map(|part| part.values.as_ref()).collect::<Vec<_>>()).or_bug()?;
-        Ok(Self { values, bad_rows })
-    }
 }
 
 /// The reverse of `cell_texts`, for values that a user typed or pasted. Only an absent text is NULL.

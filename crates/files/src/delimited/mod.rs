@@ -1,4 +1,4 @@
-//! CSV and its relatives. A file is read twice, in parallel blocks and through the same `body`:
+//! CSV and its relatives. A file is read twice, in parallel blocks and through the same `each_tile`:
 //! once to learn what every column holds, and once to convert it.
 
 mod blocks;
@@ -21,7 +21,7 @@ use self::dialect::{Dialect, SAMPLE_ROWS};
 use self::heading::{Heading, left_out};
 use self::split::{Grid, Row};
 use crate::batch::{Batch, Plan, SetAside};
-use crate::convert::{Converted, parse_column};
+use crate::convert::parse_column;
 use crate::infer::Profile;
 use crate::input::{Format, InputFile, unreadable};
 use crate::parallel::map_ahead;
@@ -29,6 +29,9 @@ use crate::survey::{BatchStream, Contents, FoundColumn, Reader, Request, Survey}
 use crate::value::Cell;
 use crate::wording::{counted, quoted};
 use crate::workbook::Sheet;
+
+/// Few enough to stay in a core's own cache, from being split until their last column is read.
+const TILE_ROWS: usize = 512;
 
 pub(crate) fn survey_text(file: &InputFile, request: &Request) -> Result<Survey> {
     let Request { options, job, .. } = request;
@@ -119,10 +122,8 @@ struct Table {
     fills_short_rows: bool,
 }
 
-/// One block's share of the table.
-struct Body {
-    /// Its `rows` are those that have the table's shape.
-    grid: Grid,
+/// What was among some rows, besides those that have the table's shape.
+struct Leavings {
     misshapen: Vec<(Row, String)>,
     empty_rows: u64,
     notes: Vec<String>,
@@ -155,13 +156,27 @@ impl Table {
         })
     }
 
-    fn body(&self, block: Block) -> Result<Body> {
+    /// Gives `take` the block's share of the table, a few rows at a time and at least once.
+    fn each_tile(&self, block: Block, mut take: impl FnMut(&Grid, Leavings) -> Result<()>) -> Result<()> {
         decode::check(&block, self.text.encoding)?;
+        // The footer is found by looking back from the end.
         let is_last = block.is_last;
-        let mut grid = Grid::split(block, self.text.dialect, usize::MAX)?;
+        let mut grid = Grid::split(block, self.text.dialect, if is_last { usize::MAX } else { TILE_ROWS })?;
+        loop {
+            let leavings = self.sift(&mut grid, is_last);
+            take(&grid, leavings)?;
+            if grid.is_at_end() {
+                return Ok(());
+            }
+            grid.advance(TILE_ROWS)?;
+        }
+    }
+
+    /// Leaves in `grid` the rows that have the table's shape.
+    fn sift(&self, grid: &mut Grid, is_last: bool) -> Leavings {
         let above = grid.rows.partition_point(|row| row.line < self.heading.first_data_line);
         grid.rows.drain(..above);
-        let mut notes = if is_last { self.cut_footer(&mut grid) } else { Vec::new() };
+        let mut notes = if is_last { self.cut_footer(grid) } else { Vec::new() };
 
         let width = self.heading.names.len();
         let (mut misshapen, mut empty_rows) = (Vec::new(), 0);
@@ -171,14 +186,14 @@ impl Table {
                 empty_rows += u64::from(row.width >= width);
                 return self.keeps_empty_rows && row.width >= width;
             }
-            let fault = self.fault_in(&grid, row);
+            let fault = self.fault_in(grid, row);
             fault.map(|fault| misshapen.push((*row, fault))).is_none()
         });
         if is_last && let Some(last) = rows.last() {
-            notes.extend(total_note(&grid, last));
+            notes.extend(total_note(grid, last));
         }
         grid.rows = rows;
-        Ok(Body { grid, misshapen, empty_rows, notes })
+        Leavings { misshapen, empty_rows, notes }
     }
 
     fn cut_footer(&self, grid: &mut Grid) -> Vec<String> {
@@ -226,7 +241,7 @@ impl Table {
         let size = file.metadata().map_err(unreadable)?.len().max(1);
         let blocks = self.text.blocks(file.try_clone().map_err(unreadable)?);
         let mut all = Findings { profiles: profiles.clone(), ..Findings::default() };
-        let examine = move |block| Ok(self.examine(self.body(block)?, profiles.clone()));
+        let examine = move |block| self.examine(block, profiles.clone());
         for findings in map_ahead(blocks, examine) {
             all.add(findings?);
             request.report(file.stream_position().map_err(unreadable)? as f64 / size as f64)?;
@@ -234,34 +249,36 @@ impl Table {
         Ok(all)
     }
 
-    fn examine(&self, body: Body, mut profiles: Vec<Profile>) -> Findings {
-        let Body { grid, misshapen, empty_rows, notes } = body;
-        for rows in grid.tiles() {
+    fn examine(&self, block: Block, mut profiles: Vec<Profile>) -> Result<Findings> {
+        let mut findings = Findings::default();
+        self.each_tile(block, |grid, Leavings { misshapen, empty_rows, notes }| {
             for (column, profile) in profiles.iter_mut().enumerate() {
-                let cells = rows.iter().map(|row| (grid.cell(row, column), row.line));
+                let cells = grid.rows.iter().map(|row| (grid.cell(row, column), row.line));
                 profile.observe(cells, self.heading.is_quoted_sparingly);
             }
-        }
-        Findings {
-            profiles,
-            rows: (grid.rows.len() + misshapen.len()) as u64,
-            empty_rows,
-            misshapen_rows: misshapen.len() as u64,
-            first_fault: misshapen.first().map(|(row, fault)| format!("On line {}, {fault}", row.line)),
-            notes,
-        }
+            findings.add(Findings {
+                profiles: Vec::new(),
+                rows: (grid.rows.len() + misshapen.len()) as u64,
+                empty_rows,
+                misshapen_rows: misshapen.len() as u64,
+                first_fault: misshapen.first().map(|(row, fault)| format!("On line {}, {fault}", row.line)),
+                notes,
+            });
+            Ok(())
+        })?;
+        Ok(Findings { profiles, ..findings })
     }
 
-    fn convert(&self, body: Body, plan: &Plan) -> Result<Batch> {
-        let Body { grid, misshapen, .. } = body;
-        let mut columns: Vec<_> = plan.columns().map(|column| (column, Vec::new())).collect();
-        // With no rows, each column still needs its empty array.
-        for rows in grid.tiles().chain(grid.rows.is_empty().then_some(&[][..])) {
-            for ((position, data_type, spelling), tiles) in &mut columns {
-                tiles.push(parse_column(rows.iter().map(|row| grid.cell(row, *position)), data_type, *spelling)?);
-            }
-        }
-        let columns = columns.into_iter().map(|(_, tiles)| Converted::joined(&tiles));
+    fn convert(&self, block: Block, plan: &Plan) -> Result<Batch> {
+        let mut tiles = Vec::new();
+        self.each_tile(block, |grid, leavings| self.convert_tile(grid, leavings, plan).map(|tile| tiles.push(tile)))?;
+        plan.join(tiles)
+    }
+
+    fn convert_tile(&self, grid: &Grid, Leavings { misshapen, .. }: Leavings, plan: &Plan) -> Result<Batch> {
+        let columns = plan.columns().map(|(position, data_type, spelling)| {
+            parse_column(grid.rows.iter().map(|row| grid.cell(row, position)), data_type, spelling)
+        });
         let texts = |row: &Row| plan.positions.iter().map(|&at| grid.cell(row, at).to_text()).collect();
         let lines = grid.rows.iter().map(|row| row.line).collect();
         let mut batch = plan.assemble(columns, lines, |at| Ok(texts(&grid.rows[at])))?;
@@ -278,7 +295,7 @@ impl Table {
 impl Reader for Table {
     fn batches(self: Arc<Self>, plan: Plan) -> Result<BatchStream> {
         let blocks = self.text.blocks(self.text.open()?);
-        Ok(Box::new(map_ahead(blocks, move |block| self.convert(self.body(block)?, &plan))))
+        Ok(Box::new(map_ahead(blocks, move |block| self.convert(block, &plan))))
     }
 }
 

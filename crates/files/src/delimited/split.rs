@@ -11,14 +11,15 @@ use super::dialect::Dialect;
 use crate::limits;
 use crate::value::{Cell, CellKind};
 
-const TILE_ROWS: usize = 512;
-const CACHE_LINE_BYTES: usize = 64;
-
-/// The text of a block, and where each field lies in it.
+/// The text of a block, and where the fields of some of its rows lie in it.
 pub(super) struct Grid {
     text: Vec<u8>,
+    dialect: Dialect,
     spans: Vec<Span>,
     pub rows: Vec<Row>,
+    /// The byte and the line at which the next row starts.
+    next: (usize, u64),
+    stops: Stops,
 }
 
 #[derive(Clone, Copy)]
@@ -37,26 +38,37 @@ pub(super) struct Row {
 }
 
 impl Grid {
+    /// With the block's first rows.
     pub fn split(block: Block, dialect: Dialect, max_rows: usize) -> Result<Self> {
-        let Block { mut text, first_line: mut line, .. } = block;
+        let (next, stops) = ((0, block.first_line), Stops::new(dialect.delimiter));
+        let mut grid = Self { text: block.text, dialect, spans: Vec::new(), rows: Vec::new(), next, stops };
+        grid.advance(max_rows).map(|()| grid)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.next.0 >= self.text.len()
+    }
+
+    /// Replaces its rows with the next ones.
+    pub fn advance(&mut self, max_rows: usize) -> Result<()> {
+        let Self { ref mut text, dialect, ref mut spans, ref mut rows, next: (mut start, mut line), mut stops } = *self;
+        let text = text.as_mut_slice();
         let bare = if dialect.is_sheet { CellKind::Stored } else { CellKind::Bare };
-        let mut spans = Vec::with_capacity(text.len() / 6);
-        let mut rows = Vec::new();
-        let mut stops = Stops::new(dialect.delimiter);
-        let mut start = 0;
+        spans.clear();
+        rows.clear();
         while start < text.len() && rows.len() < max_rows {
             let mut row = Row { first_span: spans.len(), width: 0, line, has_unclosed_quote: false };
             loop {
-                let mut stop = stops.next(&text);
+                let mut stop = stops.next(text);
                 let mut span = Span { start: start as u32, end: stop as u32, kind: bare };
                 if let Some(b'"' | b' ') = text.get(start) {
-                    let open = skip_spaces(&text, start, dialect.delimiter);
+                    let open = skip_spaces(text, start, dialect.delimiter);
                     let has_quote = text.get(open) == Some(&b'"');
-                    let quoted = has_quote.then(|| Quoted::at(&text, open, dialect.delimiter));
+                    let quoted = has_quote.then(|| Quoted::at(text, open, dialect.delimiter));
                     if let Some(Quoted::Field { close, inner }) = quoted {
                         while stop < close {
-                            line += u64::from(!dialect.is_sheet && ends_line(&text, stop));
-                            stop = stops.next(&text);
+                            line += u64::from(!dialect.is_sheet && ends_line(text, stop));
+                            stop = stops.next(text);
                         }
                         let end = open + 1 + inner.unescape(&mut text[open + 1..close]);
                         span = Span { start: open as u32 + 1, end: end as u32, kind: CellKind::Quoted };
@@ -72,7 +84,7 @@ impl Grid {
                 start = stop + 1;
                 match text.get(stop) {
                     Some(&byte) if byte == dialect.delimiter => continue,
-                    Some(_) if !ends_line(&text, stop) => start = stops.next(&text) + 1,
+                    Some(_) if !ends_line(text, stop) => start = stops.next(text) + 1,
                     _ => {}
                 }
                 break;
@@ -80,21 +92,8 @@ impl Grid {
             line += 1;
             rows.push(row);
         }
-        Ok(Self { text, spans, rows })
-    }
-
-    /// For reading column by column: few enough rows at a time to stay in a core's own cache.
-    pub fn tiles(&self) -> impl Iterator<Item = &[Row]> {
-        self.rows.chunks(TILE_ROWS).inspect(|rows| _ = std::hint::black_box(self.touch(rows)))
-    }
-
-    /// Memory that is read in order is fetched ahead, where going down a column waits for it at every row.
-    fn touch(&self, rows: &[Row]) -> Option<u32> {
-        let last = rows.last()?;
-        let spans = &self.spans[rows[0].first_span..last.first_span + last.width];
-        let text = self.text.get(spans.first()?.start as usize..spans.last()?.end as usize)?;
-        let ends = spans.iter().step_by(CACHE_LINE_BYTES / size_of::<Span>()).map(|span| span.end);
-        Some(ends.chain(text.iter().step_by(CACHE_LINE_BYTES).map(|&byte| byte.into())).fold(0, u32::max))
+        (self.next, self.stops) = ((start, line), stops);
+        Ok(())
     }
 
     /// NULL past the end of a short row.
@@ -235,6 +234,7 @@ pub(super) fn ends_line(text: &[u8], at: usize) -> bool {
 
 /// The places of delimiters and line ends, found 64 bytes at a time: most fields are too short to
 /// repay a call to memchr.
+#[derive(Clone, Copy)]
 struct Stops {
     delimiter: u8,
     /// Where the bytes that `bits` stands for end.

@@ -40,6 +40,7 @@ impl ParquetWriter {
         }
         let properties = WriterProperties::builder()
             .set_compression(Compression::ZSTD(ZstdLevel::default()))
+            .set_write_batch_size(4096)
             .set_dictionary_page_size_limit(128 << 10);
         let (file, columns) = ArrowWriter::try_new(out, schema.clone(), Some(properties.build()))
             .and_then(ArrowWriter::into_serialized_writer)
@@ -92,11 +93,15 @@ fn encode(
     schema: &SchemaRef,
     batches: Vec<RecordBatch>,
 ) -> Result<Vec<ArrowColumnChunk>, ParquetError> {
-    let mut writers = columns.create_column_writers(0)?;
-    for batch in batches {
-        let leaves = schema.fields().iter().zip(batch.columns()).map(|(field, values)| compute_leaves(field, values));
-        let leaves = leaves.collect::<Result<Vec<_>, _>>()?;
-        writers.iter_mut().zip(leaves.iter().flatten()).try_for_each(|(writer, leaf)| writer.write(leaf))?;
+    let (mut writers, mut first_leaf) = (columns.create_column_writers(0)?, 0);
+    // Column by column, so that one encoder's dictionary and buffers stay in cache.
+    for (column, field) in schema.fields().iter().enumerate() {
+        let mut leaves = Vec::new();
+        for batch in &batches {
+            leaves = compute_leaves(field, batch.column(column))?;
+            writers[first_leaf..].iter_mut().zip(&leaves).try_for_each(|(writer, leaf)| writer.write(leaf))?;
+        }
+        first_leaf += leaves.len();
     }
     writers.into_iter().map(ArrowColumnWriter::close).collect()
 }

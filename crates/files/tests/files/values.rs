@@ -1,9 +1,12 @@
 //! Which type a column of text gets, and which values a given type takes.
 
-use anabranch_files::BadRows;
+use anabranch_files::{BadRows, parse_cells};
 use anabranch_model::{DateOrder, DecimalMark, Job};
+use arrow::array::AsArray;
 use arrow::datatypes::DataType::{self, *};
+use arrow::datatypes::Date32Type;
 use arrow::datatypes::TimeUnit::{Microsecond, Millisecond, Nanosecond};
+use chrono::NaiveDate;
 
 use crate::support::{Files, csv};
 
@@ -85,6 +88,19 @@ fn dates_are_read_in_their_usual_spellings() {
     assert_infers(',', nanos, Timestamp(Nanosecond, None), nanos);
     assert_infers(',', "9:30:00|1:15 PM", Time32(Millisecond), "09:30:00|13:15:00");
     assert_infers(',', "TRUE|false", Boolean, "true|false");
+}
+
+#[test]
+fn the_ends_of_months_are_where_chrono_has_them() {
+    let years = [1, 399, 400, 1900, 1999, 2000, 2023, 2024, 2100, 9999];
+    let months = years.into_iter().flat_map(|year| (0..=13).map(move |month| (year, month)));
+    for (year, month) in months {
+        for day in [0, 1, 28, 29, 30, 31, 32] {
+            let text = format!("{year:04}-{month:02}-{day:02}");
+            let read = parse_cells(&[Some(&text)], &Date32).ok().map(|days| days.as_primitive::<Date32Type>().value(0));
+            assert_eq!(read, NaiveDate::from_ymd_opt(year, month, day).map(|date| date.to_epoch_days()), "{text}");
+        }
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use anabranch_lake::{Batches, ChangedRows, from_batches};
@@ -15,7 +16,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::{CHUNK_ROWS, Side};
 
 /// Batches of `Unmatched`. `budget` bounds the bytes that are held while a match may still come.
-pub(super) fn unmatched(rows: ChangedRows, [old, new]: [Side; 2], budget: usize) -> Batches {
+pub(super) fn unmatched(rows: ChangedRows, [old, new]: [Side; 2], budget: usize, detail: Detail) -> Batches {
     let ChangedRows { sides: [before, after], is_in_key_order } = rows;
     let cancelling = Cancelling {
         sides: [Cursor::new(before, old), Cursor::new(after, new)],
@@ -23,12 +24,21 @@ pub(super) fn unmatched(rows: ChangedRows, [old, new]: [Side; 2], budget: usize)
         waiting: HashMap::default(),
         bytes: 0,
         budget,
-        output: Unmatched::default(),
+        output: Unmatched { detail, ..Unmatched::default() },
     };
     let batches = stream::try_unfold(cancelling, async |mut cancelling| {
         Ok(cancelling.next().await?.map(|batches| (from_batches(batches), cancelling)))
     });
     batches.try_flatten().boxed()
+}
+
+/// What is kept of a row after its key.
+#[derive(Clone, Default)]
+pub(crate) enum Detail {
+    #[default]
+    Values,
+    /// Enough to count the rows that differ, and far less to sort.
+    Hash(foldhash::quality::RandomState),
 }
 
 /// Rows, each with the length of the key that it begins with and the change in its number of copies.
@@ -37,11 +47,17 @@ pub(super) struct Unmatched {
     rows: LargeBinaryBuilder,
     key_lengths: UInt32Builder,
     changes: Int64Builder,
+    detail: Detail,
 }
 
 impl Unmatched {
     fn push(&mut self, row: &[u8], Count { key_length, change }: Count) {
-        self.rows.append_value(row);
+        match (&self.detail, row.split_at(key_length as usize)) {
+            (Detail::Hash(hasher), (key, values @ [_, ..])) => {
+                self.rows.append_value([key, &hasher.hash_one(values).to_be_bytes()].concat());
+            }
+            _ => self.rows.append_value(row),
+        }
         self.key_lengths.append_value(key_length);
         self.changes.append_value(change);
     }

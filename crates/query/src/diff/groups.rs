@@ -11,7 +11,7 @@ use datafusion::logical_expr::{LogicalPlanBuilder, col};
 use futures::{StreamExt, TryStreamExt};
 
 use super::Side;
-use super::cancel::{Unmatched, unmatched};
+use super::cancel::{Detail, Unmatched, unmatched};
 use crate::Session;
 use crate::error::InOurWords;
 use crate::plan::{run, stream_table};
@@ -34,10 +34,11 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub fn of(session: &Session, sides: [Side; 2], changed: &Changed) -> Self {
+    pub fn of(session: &Session, sides: [Side; 2], changed: &Changed, detail: Detail) -> Self {
         let shares = changed.read();
         let budget = session.executor.memory_limit / 16 / shares.len().clamp(1, lanes());
-        let rows = in_order(shares.into_iter().map(|rows| unmatched(rows, sides.clone(), budget)).collect());
+        let rows =
+            in_order(shares.into_iter().map(|rows| unmatched(rows, sides.clone(), budget, detail.clone())).collect());
         Self { sorted: lazily(sorted(session.clone(), rows)), current: None, at: 0 }
     }
 
@@ -48,13 +49,12 @@ impl Groups {
                 if key.get_or_insert_with(|| row[..key_length].to_vec()) != &row[..key_length] {
                     break;
                 }
-                match rows.last_mut() {
-                    Some((last, total)) if **last == *row => *total += change,
-                    _ => rows.push((row.into(), change)),
-                }
+                rows.push((row.into(), change));
                 self.at += 1;
             }
             let Some(key) = key else { return Ok(None) };
+            rows.sort_unstable();
+            rows.dedup_by(|(row, change), (kept, total)| (row == kept).then(|| *total += *change).is_some());
             let side = |sign: i64| {
                 rows.iter()
                     .filter(|(_, change)| change.signum() == sign)
@@ -86,15 +86,16 @@ impl Groups {
     }
 }
 
-/// Rows that come in order, as those of one bucket do, are spared the sort.
+/// Rows that come in key order, as those of one bucket do, are spared the sort.
 async fn sorted(session: Session, mut rows: Batches) -> Result<Batches> {
     let (mut spool, mut last) = (Spool::default(), Vec::new());
     while let Some(batch) = rows.try_next().await? {
-        let all = batch.column(0).as_binary::<i64>();
-        if !std::iter::once(last.as_slice()).chain(all.iter().flatten()).is_sorted() {
+        let (all, lengths) = (batch.column(0).as_binary::<i64>(), batch.column(1).as_primitive::<UInt32Type>());
+        let mut keys = (0..batch.num_rows()).map(|row| &all.value(row)[..lengths.value(row) as usize]);
+        if !std::iter::once(last.as_slice()).chain(keys.clone()).is_sorted() {
             return sort(&session, Arc::new(spool).stream().chain(from_batches(vec![batch])).chain(rows).boxed()).await;
         }
-        last = all.iter().next_back().flatten().map_or(last, <[u8]>::to_vec);
+        last = keys.next_back().unwrap_or(&last).to_vec();
         spool.push(batch)?;
     }
     // Read directly it would never wait, and so never let a cancellation be heard.

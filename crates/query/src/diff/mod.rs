@@ -16,6 +16,7 @@ use anabranch_model::{OrBug, Result, RowCounts};
 use arrow::array::make_comparator;
 use futures::TryStreamExt;
 
+pub(crate) use self::cancel::Detail;
 pub(crate) use self::groups::{Copies, Group, Groups};
 pub use self::history::row_history;
 pub(crate) use self::layout::{Layout, Side};
@@ -64,7 +65,8 @@ impl RowDiff {
             return Ok(Self { counts, changed_columns: Vec::new(), schema_changes, rows });
         }
 
-        let mut groups = Groups::of(session, sides, &changed);
+        let detail = if keeps_rows { Detail::Values } else { Detail::Hash(Default::default()) };
+        let mut groups = Groups::of(session, sides, &changed, detail);
         let mut output = Output {
             layout: &layout,
             keeps_rows,

@@ -9,7 +9,7 @@ use futures::TryStreamExt;
 
 use super::contested::Contested;
 use super::patch::Patch;
-use crate::diff::{Copies, Group, Groups, Layout};
+use crate::diff::{Copies, Detail, Group, Groups, Layout};
 use crate::{RowDiff, Rows, Session, Staged, Staging};
 
 pub(super) struct ThreeWay<'a> {
@@ -62,9 +62,13 @@ impl ThreeWay<'_> {
             return patch.finish(&[]).await.map(Ok);
         }
 
-        let mut source_changes = Groups::of(self.session, [in_base.clone(), in_source], &theirs);
-        let mut target_changes =
-            Groups::of(self.session, [in_base, in_target], &Changed::between(self.base, &target).await?);
+        let mut source_changes = Groups::of(self.session, [in_base.clone(), in_source], &theirs, Detail::Values);
+        let mut target_changes = Groups::of(
+            self.session,
+            [in_base, in_target],
+            &Changed::between(self.base, &target).await?,
+            Detail::Values,
+        );
         let (mut contested, mut multiset) = (Contested::new(&layout, self.choices), Multiset::default());
         let mut next = source_changes.next().await?;
         let mut ours = if next.is_some() { target_changes.next().await? } else { None };
