@@ -149,7 +149,8 @@ fn a_large_upsert_counts_its_rows_in_one_bucket_or_in_several() {
             lake.sql(&format!("CREATE TABLE t (id INT PRIMARY KEY, v INT) WITH ('bucket' = '{buckets}')")).await;
             lake.sql("INSERT INTO t SELECT value, 0 FROM range(20000)").await;
             let rows = (0..3000).map(|row| format!("{},{}\n", row * 10, u8::from(row % 4 == 0)));
-            let request = Import { mode: ImportMode::Upsert, ..of(&lake, &format!("id,v\n{}", String::from_iter(rows))) };
+            let request =
+                Import { mode: ImportMode::Upsert, ..of(&lake, &format!("id,v\n{}", String::from_iter(rows))) };
             assert_eq!(imported(&lake, request).await.summary, "1000 new, 500 changed, 1500 unchanged");
             assert_eq!(lake.rows("SELECT count(*), sum(v) FROM t").await, ["21000 750"]);
         }

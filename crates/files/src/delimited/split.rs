@@ -192,8 +192,9 @@ impl InnerQuotes {
         let (mut read, mut kept) = (0, 0);
         while read < field.len() {
             read += usize::from(field[read] == escape && field.get(read + 1) == Some(&b'"'));
-            field[kept] = field[read];
-            (read, kept) = (read + 1, kept + 1);
+            let next = memchr(escape, &field[read + 1..]).map_or(field.len(), |found| read + 1 + found);
+            field.copy_within(read..next, kept);
+            (read, kept) = (next, kept + next - read);
         }
         kept
     }

@@ -15,7 +15,7 @@ use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, ArrowWriter, ArrowWriterOptions, compute_leaves,
 };
 use parquet::basic::{Compression, Encoding, PageType, ZstdLevel};
-use parquet::file::metadata::{FileMetaData, ParquetMetaData};
+use parquet::file::metadata::{ColumnChunkMetaData, FileMetaData, ParquetMetaData};
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnPath, SchemaDescriptor};
@@ -40,7 +40,7 @@ pub(super) struct Encoder {
     sources: Vec<usize>,
     properties: Arc<WriterProperties>,
     file_schema: SchemaDescriptor,
-    /// For each leaf, whether its dictionary has overflowed. Later row groups then do not try one.
+    /// For each leaf, whether a dictionary has proved useless. Later row groups then do not try one.
     is_diverse: Vec<AtomicBool>,
 }
 
@@ -147,8 +147,7 @@ impl Encoder {
 
     pub fn close(&self, writer: ArrowColumnWriter, leaf: usize, has_nan: bool) -> Result<ArrowColumnChunk> {
         let mut chunk = writer.close().or_bug()?;
-        let mut pages = chunk.close().metadata.page_encoding_stats().into_iter().flatten();
-        if pages.any(|pages| (pages.page_type, pages.encoding) == (PageType::DATA_PAGE, Encoding::PLAIN)) {
+        if is_diverse(&chunk.close().metadata) {
             self.is_diverse[leaf].store(true, Ordering::Relaxed);
         }
         // Java would skip the row group by a maximum that leaves NaN out.
@@ -206,6 +205,17 @@ impl Encoder {
             columns_with_nan,
         })
     }
+}
+
+/// Whether its dictionary overflowed, or has an entry for every few rows.
+fn is_diverse(chunk: &ColumnChunkMetaData) -> bool {
+    const ENOUGH_TO_TELL: f64 = 1000.0;
+    let mut pages = chunk.page_encoding_stats().into_iter().flatten();
+    let rows = chunk.num_values() as f64;
+    // The number of entries shows only in the width of an index.
+    let index_bits = (chunk.compressed_size() - chunk.data_page_offset()) as f64 * 8.0 / rows;
+    pages.any(|pages| (pages.page_type, pages.encoding) == (PageType::DATA_PAGE, Encoding::PLAIN))
+        || rows >= ENOUGH_TO_TELL && index_bits > rows.log2() - 0.5
 }
 
 fn empty_file(
