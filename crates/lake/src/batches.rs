@@ -1,6 +1,5 @@
 //! Streams of Arrow batches.
 
-use std::collections::VecDeque;
 use std::pin::pin;
 use std::sync::{Arc, LazyLock};
 
@@ -57,19 +56,14 @@ pub fn prefetched(batches: Batches) -> Batches {
 
 /// One stream after another, with the next few already running.
 pub fn in_order(streams: Vec<Batches>) -> Batches {
-    overlapped(streams, lanes())
-}
-
-/// One stream after another, with `at_once` of them running.
-pub fn overlapped(streams: Vec<Batches>, at_once: usize) -> Batches {
-    if streams.len().min(at_once) == 1 {
+    if streams.len() == 1 {
         return stream::iter(streams).flatten().boxed();
     }
-    let start = move |(mut waiting, mut running): (std::vec::IntoIter<Batches>, VecDeque<Batches>)| async move {
-        running.extend(waiting.by_ref().take(at_once - running.len()).map(started));
+    let start = |(mut waiting, mut running): (std::vec::IntoIter<Batches>, std::collections::VecDeque<Batches>)| async move {
+        running.extend(waiting.by_ref().take(lanes() - running.len()).map(started));
         Some((running.pop_front()?, (waiting, running)))
     };
-    stream::unfold((streams.into_iter(), VecDeque::new()), start).flatten().boxed()
+    stream::unfold((streams.into_iter(), Default::default()), start).flatten().boxed()
 }
 
 fn started(mut batches: Batches) -> Batches {

@@ -31,9 +31,7 @@ mod warehouse;
 mod write;
 
 pub use alter::{Alteration, Place, TableDefinition};
-pub use batches::{
-    Batches, batch_of, cores, from_batches, in_order, lanes, lazily, memory_size, overlapped, prefetched,
-};
+pub use batches::{Batches, batch_of, cores, from_batches, in_order, lanes, lazily, memory_size, prefetched};
 pub use columns::{ColumnMatch, MergedSchema};
 pub use connection::user_name;
 pub use error::Explain;

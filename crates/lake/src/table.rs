@@ -10,7 +10,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use paimon::io::FileIO;
 
 use crate::catalog::{Keeper, Site};
-use crate::storage::{Storage, is_local};
+use crate::storage::Storage;
 use crate::{Schema, Snapshot, State, Warehouse, names};
 
 /// How many small files are read at once.
@@ -72,10 +72,6 @@ impl Table {
 
     pub fn require_writable(&self) -> Result<()> {
         self.warehouse.require_writable()
-    }
-
-    pub fn is_remote(&self) -> bool {
-        !is_local(self.path())
     }
 
     pub(crate) fn path(&self) -> &str {

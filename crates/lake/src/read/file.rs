@@ -13,6 +13,7 @@ use paimon::{DataSplit, RowRange, TableRead};
 use super::Condition;
 use crate::batches::BATCH_ROWS;
 use crate::file_set::DataFile;
+use crate::storage::is_local;
 use crate::{Batches, Explain, State, cores, lazily};
 
 const MOST_REQUESTS_PER_CORE: usize = 4;
@@ -30,7 +31,7 @@ impl FileRead {
     pub fn new(state: &State, columns: &[usize]) -> Self {
         let fields = columns.iter().map(|column| state.schema().fields()[*column].clone()).collect();
         let mut row_groups_ahead = cores();
-        if state.branch().table().is_remote() {
+        if !is_local(state.branch().table().path()) {
             // Requests for a few columns are small, so more can wait on the store without fetching more ahead.
             let narrowness = state.schema().fields().len().div_ceil(columns.len().max(1));
             row_groups_ahead *= narrowness.clamp(1, MOST_REQUESTS_PER_CORE);

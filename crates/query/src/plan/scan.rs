@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anabranch_lake::{Batches, Condition, Part, State, batch_of, lanes, memory_size, overlapped};
+use anabranch_lake::{Batches, Condition, Part, State, batch_of, memory_size};
 use arrow::array::{RecordBatch, UInt32Array};
 use arrow::compute::take_record_batch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -36,7 +36,6 @@ struct ScanExec {
     columns: Vec<usize>,
     conditions: Vec<Condition>,
     has_row_ids: bool,
-    is_remote: bool,
     properties: Arc<PlanProperties>,
 }
 
@@ -112,7 +111,6 @@ impl TableProvider for TableScan {
             columns,
             conditions,
             has_row_ids,
-            is_remote: branch.table().is_remote(),
             properties: Arc::new(PlanProperties::new(
                 EquivalenceProperties::new(schema),
                 lanes,
@@ -151,9 +149,11 @@ impl ExecutionPlan for ScanExec {
         let read = if self.has_row_ids { Part::read_with_row_ids } else { Part::read };
         let streams: Vec<_> = self.lane(Some(lane)).map(|part| read(part, &self.columns, &self.conditions)).collect();
         let is_alone = self.properties.partitioning.partition_count() == 1;
-        // On a remote store, the next file is opened while this one is read.
-        let at_once = if is_alone { lanes() } else { 1 + usize::from(self.is_remote) };
-        Ok(adapted(&context, self.schema(), overlapped(streams, at_once)))
+        Ok(adapted(
+            &context,
+            self.schema(),
+            if is_alone { anabranch_lake::in_order(streams) } else { stream::iter(streams).flatten().boxed() },
+        ))
     }
 
     fn partition_statistics(&self, lane: Option<usize>) -> Result<Arc<Statistics>> {
