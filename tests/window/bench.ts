@@ -12,28 +12,34 @@ import { programIn } from "./support/programs";
 
 const folder = process.argv[2];
 const warehouse = join(folder, "warehouse");
-const RUNS = 5;
+const RUNS = 9;
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+interface Start {
+  millis: number;
+  megabytes: number;
+}
+
 /** Until the page holds `selector`, with the memory (PSS) of all the app's processes. */
-async function start(program: string, selector: string): Promise<string> {
-  const [times, sizes]: number[][] = [[], []];
+async function start(program: string, selector: string): Promise<Start> {
   const home = `ANABRANCH_HOME=${join(scratch, "new")}`;
-  for (let run = 0; run < RUNS; run++) {
-    const { page, driver, startedMillis } = await drive(desktop, "/usr/bin/env", [home, program, warehouse]);
-    while (!(await page.browser.execute((selector) => !!document.querySelector(selector), selector))) await sleep(10);
-    times.push(Date.now() - startedMillis);
-    await sleep(1500);
-    const group = execFileSync("pgrep", ["-g", String(driver.pid)], { encoding: "utf8" })
-      .trim()
-      .split("\n");
-    const size = (pid: string): number =>
-      Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))![1]);
-    sizes.push(group.filter((pid) => Number(pid) !== driver.pid).reduce((sum, pid) => sum + size(pid), 0) >> 10);
-    await desktop.kill(driver);
-  }
-  return `${median(times)} ms, ${median(sizes)} MB`;
+  const { page, driver, startedMillis } = await drive(desktop, "/usr/bin/env", [home, program, warehouse]);
+  while (!(await page.browser.execute((selector) => !!document.querySelector(selector), selector))) await sleep(10);
+  const millis = Date.now() - startedMillis;
+  await sleep(1500);
+  const group = execFileSync("pgrep", ["-g", String(driver.pid)], { encoding: "utf8" })
+    .trim()
+    .split("\n");
+  const size = (pid: string): number =>
+    Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))![1]);
+  const megabytes = group.filter((pid) => Number(pid) !== driver.pid).reduce((sum, pid) => sum + size(pid), 0) >> 10;
+  await desktop.kill(driver);
+  return { millis, megabytes };
+}
+
+function typical(starts: Start[]): string {
+  return `${median(starts.map(({ millis }) => millis))} ms, ${median(starts.map(({ megabytes }) => megabytes))} MB`;
 }
 
 /** Notes each frame, each key or click, and the frames in which the grid shows rows. */
@@ -118,7 +124,13 @@ for (const [doing, act] of [
 await killApp();
 
 const app = programIn("ANABRANCH_DESKTOP", "anabranch-desktop");
-console.log(`| Start, to a listed catalog | ${await start(app, "[role=treeitem]")} |`);
-console.log(`| Start of an empty Tauri window | ${await start(join(dirname(app), "examples", "empty"), "main")} |`);
+const [ours, empty]: Start[][] = [[], []];
+// In turns, since a shared machine's speed drifts.
+for (let run = 0; run < RUNS; run++) {
+  ours.push(await start(app, "[role=treeitem]"));
+  empty.push(await start(join(dirname(app), "examples", "empty"), "main"));
+}
+console.log(`| Start, to a listed catalog | ${typical(ours)} |`);
+console.log(`| Start of an empty Tauri window | ${typical(empty)} |`);
 desktop.stop();
 rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
